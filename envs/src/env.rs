@@ -1,0 +1,59 @@
+use crate::{ActionSpace, EnvError, LevelGraph, ObservationMut, ObservationSpace};
+
+/// What one action led to. The observation is fetched separately, with [`Env::observe`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Step {
+    /// The reward for this action.
+    pub reward: f64,
+    /// The task ended, in success or failure.
+    pub terminated: bool,
+    /// Time ran out. This can be set together with `terminated`.
+    pub truncated: bool,
+}
+
+impl Step {
+    /// Whether the episode is over, for either reason.
+    pub fn is_last(&self) -> bool {
+        self.terminated || self.truncated
+    }
+}
+
+/// An environment with discrete actions, under Gymnasium's contract.
+///
+/// The seed and the actions decide everything in an episode, and every episode ends.
+pub trait Env: Send {
+    /// What [`observe`](Env::observe) writes. It never changes.
+    fn observation_space(&self) -> &ObservationSpace;
+
+    /// What [`step`](Env::step) accepts. It never changes.
+    fn action_space(&self) -> &ActionSpace;
+
+    /// Starts the episode of this seed.
+    fn reset(&mut self, seed: u64) -> Result<(), EnvError>;
+
+    /// Takes the action with this index.
+    fn step(&mut self, action: usize) -> Result<Step, EnvError>;
+
+    /// Writes every field of the current observation.
+    fn observe(&self, out: &mut ObservationMut<'_>) -> Result<(), EnvError>;
+
+    /// Whether the episode that ended with `last` was a success. `None` if the task has no such notion.
+    fn is_success(&self, _last: &Step) -> Option<bool> {
+        None
+    }
+
+    /// Releases what the environment holds outside the process.
+    fn close(&mut self) {}
+
+    /// A hash of the whole state but the step count, hidden parts included. It tells distinct starts apart.
+    fn state_key(&self) -> Option<u64> {
+        None
+    }
+
+    /// Every state that the episode just reset can reach, which lets search run without the environment.
+    ///
+    /// `None` if steps are random, if rewards come before the end, or past `max_states` states.
+    fn level_graph(&self, _max_states: usize) -> Option<LevelGraph> {
+        None
+    }
+}
