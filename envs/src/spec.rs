@@ -28,6 +28,11 @@ impl EnvSpec {
         Ok(Self { id: id.into(), args: Vec::new(), spaces, factory })
     }
 
+    /// Records the keywords that the factory was configured with.
+    pub fn with_args(self, args: &[(String, String)]) -> Self {
+        Self { args: args.to_vec(), ..self }
+    }
+
     /// Makes an instance, which must be reset before use.
     pub fn make(&self) -> Result<Box<dyn Env>, EnvError> {
         (self.factory)()

@@ -1,0 +1,57 @@
+//! Environments by id.
+
+mod catalogue;
+mod keywords;
+
+pub(crate) use keywords::Keywords;
+
+use crate::minigrid::{Blueprint, MiniGrid};
+use crate::{EnvError, EnvSpec};
+
+/// A built-in environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Registered {
+    /// The id that [`make`] takes.
+    pub id: &'static str,
+    /// What the task is, in one line.
+    pub summary: &'static str,
+}
+
+/// Every built-in environment, family by family.
+pub fn registered() -> impl Iterator<Item = Registered> {
+    catalogue::entries().map(|(family, id, _)| Registered { id, summary: family.summary })
+}
+
+/// The environment of this id, with keywords given as names and values.
+///
+/// ```
+/// let args = [("size".to_string(), "9".to_string())];
+/// let mut env = retort_envs::make("MultiGrid-PerfectMazeSmall-v0", &args)?.make()?;
+/// env.reset(0)?;
+/// assert!(!env.step(0)?.is_last());
+/// # Ok::<(), retort_envs::EnvError>(())
+/// ```
+pub fn make(id: &str, args: &[(String, String)]) -> Result<EnvSpec, EnvError> {
+    let env = MiniGrid::from_blueprint(blueprint(id, args)?)?;
+    Ok(EnvSpec::new(id, move || Ok(env.clone()))?.with_args(args))
+}
+
+fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint, EnvError> {
+    let Some((family, _, presets)) = catalogue::entries().find(|&(_, own, _)| own == id) else {
+        return Err(EnvError::UnknownId { id: id.into(), nearest: nearest_id(id).into() });
+    };
+    let mut keywords = Keywords::new(id, presets, args);
+    let blueprint = (family.blueprint)(&mut keywords).with_keywords(&mut keywords);
+    keywords.finish().map(|()| blueprint)
+}
+
+/// An id that contains the text wins, since people leave out the prefix and the version.
+fn nearest_id(text: &str) -> &'static str {
+    let text: String = text.to_lowercase().chars().take(100).collect();
+    let distance = |id: &&str| {
+        let id = id.to_lowercase();
+        (!id.contains(&text), strsim::damerau_levenshtein(&id, &text))
+    };
+    registered().map(|entry| entry.id).min_by_key(distance).unwrap_or_default()
+}
