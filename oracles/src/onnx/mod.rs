@@ -1,0 +1,20 @@
+//! ONNX agents.
+//!
+//! Loading goes `description` and `graph` -> `binding` (what each tensor means) -> `ladder` (the batch sizes
+//! that give the same answers) -> `trace`. Inside, a fault is a `String` until it is known which file it is about.
+
+mod actor;
+mod binding;
+mod description;
+mod graph;
+mod ladder;
+mod oracle;
+mod probe;
+mod rung;
+mod runtime;
+mod session;
+mod tensor;
+mod trace;
+
+pub use oracle::OnnxOracle;
+pub use runtime::Runtime;

@@ -1,0 +1,165 @@
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use retort_envs::Spaces;
+
+use super::actor::OnnxActor;
+use super::binding::Binding;
+use super::description::Description;
+use super::graph::{Graph, MAX_MODEL_BYTES};
+use super::ladder::Ladder;
+use super::rung::Rung;
+use super::{Runtime, trace};
+use crate::{Actor, Oracle, OracleError, ScoreKind, Wiring};
+
+const ACCEL: &[u8] = include_bytes!("../../models/accel_small.onnx");
+const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// An agent in an ONNX file, bound to one environment's spaces.
+///
+/// It keeps its sessions between actors, so load it once and share it.
+pub struct OnnxOracle {
+    name: String,
+    spaces: Spaces,
+    binding: Binding,
+    /// Largest first, and never empty.
+    rungs: Vec<Rung>,
+    wiring: Option<Wiring>,
+}
+
+impl OnnxOracle {
+    /// Loads an `.onnx` model, or the model that a `.toml` description names.
+    ///
+    /// If the description names a trace, the model must reproduce it.
+    pub fn load(path: &Path, spaces: &Spaces) -> Result<Self, OracleError> {
+        let is_described = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        let invalid = |fault| OracleError::Description { path: path.into(), fault };
+        let description = if is_described {
+            Description::parse(&read_text(path)?).map_err(invalid)?
+        } else {
+            Description::default()
+        };
+        let model = if is_described { path.with_file_name(&description.model) } else { path.into() };
+        let mut oracle = Self::new(&read(&model, MAX_MODEL_BYTES)?, &description, spaces, (path, &model))?;
+        if let Some(trace) = &description.trace {
+            let path = path.with_file_name(trace);
+            let tolerance =
+                description.trace_tolerance.map_or(trace::DEFAULT_TOLERANCE, |tolerance| tolerance.0);
+            trace::confirm(&read_text(&path)?, tolerance, &oracle.binding, &oracle.rungs, spaces)
+                .map_err(|fault| OracleError::Trace { path, fault })?;
+            oracle.wiring.iter_mut().for_each(|wiring| wiring.confirmed = true);
+        }
+        Ok(oracle)
+    }
+
+    /// The built-in ACCEL agent, a small LSTM for mazes with a 5x5 view.
+    pub fn accel(spaces: &Spaces) -> Result<Self, OracleError> {
+        let name = Path::new("accel");
+        match Self::new(ACCEL, &Description::default(), spaces, (name, name)) {
+            Ok(oracle) => Ok(Self { wiring: None, ..oracle }),
+            Err(OracleError::Unbound { .. }) => Err(OracleError::Mismatch(format!(
+                "the built-in agent `accel` needs MiniGrid's actions, a 5x5 `image` (agent_view_size=5) and a \
+                 `direction`; this environment has {} actions and shows {}",
+                spaces.action.count(),
+                spaces.observation
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn new(
+        bytes: &[u8],
+        description: &Description,
+        spaces: &Spaces,
+        (source, model): (&Path, &Path),
+    ) -> Result<Self, OracleError> {
+        let folder = model.parent().unwrap_or(model);
+        let mut graph =
+            Graph::decode(bytes, folder).map_err(|fault| OracleError::Model { path: model.into(), fault })?;
+        let runtime = Runtime::get()?;
+        let mut binding = Binding::new(runtime, &mut graph, description, spaces, (source, model))?;
+        let rungs = Ladder { runtime, graph: &graph, space: &spaces.observation }.build(&mut binding)?;
+        Ok(Self {
+            name: source.file_name().unwrap_or_default().to_string_lossy().into(),
+            spaces: spaces.clone(),
+            wiring: Some(Wiring { lines: binding.lines(&graph), confirmed: false }),
+            binding,
+            rungs,
+        })
+    }
+
+    /// Runs the session `calls` times on a prepared full batch, and returns the number of rows processed.
+    ///
+    /// Timing it gives the runtime's bare rate, which no rollout can beat. Each thread gets its own session.
+    pub fn run_bare(&self, calls: usize) -> Result<usize, OracleError> {
+        let rung = &self.rungs[0];
+        let mut station = rung.borrow();
+        let outcome = (0..calls).try_for_each(|_| rung.run(&mut station, |_| ()));
+        rung.give_back(station);
+        outcome.map(|()| calls * rung.capacity).map_err(|fault| self.binding.model_error(fault))
+    }
+}
+
+impl Oracle for OnnxOracle {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn actor(&self, spaces: &Spaces, slots: usize) -> Result<Box<dyn Actor + '_>, OracleError> {
+        if !self.binding.reads_alike(&self.spaces, spaces) {
+            let describe =
+                |spaces: &Spaces| format!("{} with {} actions", spaces.observation, spaces.action.count());
+            let (name, own, given) = (&self.name, describe(&self.spaces), describe(spaces));
+            return Err(OracleError::Mismatch(format!(
+                "the oracle `{name}` was loaded for {own}, not {given}"
+            )));
+        }
+        Ok(Box::new(OnnxActor::new(&self.binding, &self.rungs, slots)))
+    }
+
+    fn batch_size(&self) -> usize {
+        self.rungs[0].capacity
+    }
+
+    fn score_kind(&self) -> Option<ScoreKind> {
+        self.binding.readout.score_kind()
+    }
+
+    fn wiring(&self) -> Option<Wiring> {
+        self.wiring.clone()
+    }
+}
+
+impl fmt::Debug for OnnxOracle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sizes: Vec<usize> = self.rungs.iter().map(|rung| rung.size).collect();
+        f.debug_struct("OnnxOracle")
+            .field("name", &self.name)
+            .field("batch_sizes", &sizes)
+            .finish_non_exhaustive()
+    }
+}
+
+fn read(path: &Path, limit: u64) -> Result<Vec<u8>, OracleError> {
+    let read = || {
+        // Checked before opening, which would wait for ever on a pipe.
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > limit {
+            return Err(io::Error::other(format!("it is larger than {} MiB", limit.div_ceil(1 << 20))));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)?.read_to_end(&mut bytes).map(|_| bytes)
+    };
+    read().map_err(|cause| OracleError::Read { path: path.into(), cause })
+}
+
+fn read_text(path: &Path) -> Result<String, OracleError> {
+    let bytes = read(path, MAX_TEXT_BYTES)?;
+    let text = std::str::from_utf8(&bytes).map(|text| text.trim_start_matches('\u{feff}').into());
+    text.map_err(|_| OracleError::Read { path: path.into(), cause: io::Error::other("it is not UTF-8 text") })
+}

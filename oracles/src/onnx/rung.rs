@@ -1,0 +1,113 @@
+//! The model at one batch size, with a pool of sessions that threads borrow.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use super::Runtime;
+use super::binding::Binding;
+use super::graph::{Graph, Lookup, Specialised};
+use super::session::{Output, Session, rehearse};
+use super::tensor::{Rows, Slice, Tensor};
+
+pub(super) struct Rung {
+    /// The rows in each call.
+    pub size: usize,
+    /// How many of them may hold episodes. The rest are padding.
+    pub capacity: usize,
+    /// Where the rows lie in each input.
+    pub rows: Vec<Rows>,
+    runtime: &'static Runtime,
+    graph: Specialised,
+    blank: Vec<Tensor>,
+    /// The elements that each output must have.
+    output_lens: Vec<(String, usize)>,
+    is_rehearsed: AtomicBool,
+    idle: Mutex<Vec<Station>>,
+}
+
+/// What one thread needs to run a rung without touching any other thread's.
+pub(super) struct Station {
+    pub inputs: Vec<Tensor>,
+    session: Option<Session>,
+}
+
+impl Rung {
+    /// The model for `size` rows, with the batch on these axes of its inputs.
+    pub fn new(
+        runtime: &'static Runtime,
+        graph: &Graph,
+        binding: &Binding,
+        axes: &[Option<usize>],
+        size: usize,
+    ) -> Result<Self, String> {
+        let blank = binding.tensors(axes, size);
+        let outputs = binding.outputs();
+        let states = binding.inputs.iter().filter(|input| input.role.output().is_some());
+        let widths = std::iter::once(binding.readout.width()).chain(states.map(|input| input.width));
+        Ok(Self {
+            size,
+            capacity: size,
+            rows: blank.iter().map(|tensor| tensor.rows).collect(),
+            runtime,
+            graph: graph.specialise(
+                runtime,
+                binding.inputs.iter().map(|input| &input.port).zip(&blank),
+                &outputs,
+            )?,
+            blank,
+            output_lens: outputs
+                .iter()
+                .zip(widths)
+                .map(|(port, width)| (port.name.clone(), width * size))
+                .collect(),
+            is_rehearsed: AtomicBool::new(false),
+            idle: Mutex::default(),
+        })
+    }
+
+    pub fn borrow(&self) -> Station {
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        idle.unwrap_or_else(|| Station { inputs: self.blank.clone(), session: None })
+    }
+
+    pub fn give_back(&self, station: Station) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(station);
+    }
+
+    /// Runs the station's inputs, and lends the outputs to `read` once they are known to have their sizes.
+    pub fn run<T>(&self, station: &mut Station, read: impl FnOnce(&[Output<'_>]) -> T) -> Result<T, String> {
+        let session = match &mut station.session {
+            Some(session) => session,
+            closed => {
+                if !self.is_rehearsed.load(Ordering::Relaxed) {
+                    rehearse(self.runtime, &self.graph.bytes, &station.inputs)?;
+                    self.is_rehearsed.store(true, Ordering::Relaxed);
+                }
+                closed.insert(Session::open(self.runtime, &self.graph.bytes)?)
+            }
+        };
+        session.run(&station.inputs, |outputs| {
+            for ((name, len), output) in self.output_lens.iter().zip(outputs) {
+                if output.values.len() != *len {
+                    return Err(format!(
+                        "output `{name}` has the shape {:?}, not {len} elements",
+                        output.shape
+                    ));
+                }
+            }
+            self.graph.lookups.iter().zip(&outputs[self.output_lens.len()..]).try_for_each(check_lookup)?;
+            Ok(read(outputs))
+        })?
+    }
+}
+
+fn check_lookup((lookup, indices): (&Lookup, &Output<'_>)) -> Result<(), String> {
+    let Slice::F32(indices) = indices.values else { return Ok(()) };
+    let table = -lookup.len as f32..lookup.len as f32;
+    indices.iter().find(|index| !table.contains(index)).map_or(Ok(()), |index| {
+        Err(format!(
+            "it failed to run: index {index} is out of bounds for `{}`, of {} entries",
+            lookup.table, lookup.len
+        ))
+    })
+}

@@ -1,0 +1,91 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ort::environment::Environment;
+
+use crate::OracleError;
+
+const LIBRARY_VARIABLE: &str = "ORT_DYLIB_PATH";
+
+/// What runs ONNX graphs in this process: ONNX Runtime if `ORT_DYLIB_PATH` names it, otherwise the embedded tract.
+#[derive(Debug)]
+pub struct Runtime {
+    library: Option<PathBuf>,
+    environment: Environment,
+}
+
+impl Runtime {
+    /// Starts the runtime on the first call. Later calls give the same answer, even after a failure.
+    pub fn get() -> Result<&'static Self, OracleError> {
+        // ort allows one attempt: after a failed load it takes the library for loaded.
+        static RUNTIME: OnceLock<Result<Runtime, String>> = OnceLock::new();
+        RUNTIME.get_or_init(Self::start).as_ref().map_err(|fault| OracleError::Runtime(fault.clone()))
+    }
+
+    /// The ONNX Runtime library in use, or `None` for the embedded backend.
+    pub fn library(&self) -> Option<&Path> {
+        self.library.as_deref()
+    }
+
+    pub(super) fn is_embedded(&self) -> bool {
+        self.library.is_none()
+    }
+
+    pub(super) fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    fn start() -> Result<Self, String> {
+        let library = std::env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let builder = if let Some(path) = &library {
+            disable_telemetry();
+            // ort would look for a relative path beside the executable first.
+            ort::init_from(path.canonicalize().as_ref().unwrap_or(path)).map_err(|error| {
+                format!(
+                    "{LIBRARY_VARIABLE} is {}, which is not a usable ONNX Runtime library: {}. Name a library of \
+                     version 1.{} or later, or unset it to use the embedded backend",
+                    path.display(),
+                    load_fault(&error),
+                    ort::MINOR_VERSION
+                )
+            })?
+        } else {
+            ort::set_api(ort_tract::api());
+            ort::init()
+        };
+        let environment = builder.with_telemetry(false).build();
+        let environment = environment.map_err(|error| format!("the ONNX runtime did not start: {error}"))?;
+        Ok(Self { library, environment })
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.library {
+            Some(path) => write!(f, "ONNX Runtime ({})", path.display()),
+            None => f.write_str("the embedded backend (tract)"),
+        }
+    }
+}
+
+/// ort's own message leaves out what the system's loader said.
+fn load_fault(error: &ort::LoadDynamicError) -> String {
+    match error {
+        ort::LoadDynamicError::Dlopen { error, .. } => {
+            std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
+        }
+        other => other.to_string(),
+    }
+}
+
+/// The library reads this variable as it starts, before its API can be asked to turn telemetry off.
+#[allow(unsafe_code)]
+fn disable_telemetry() {
+    const VARIABLE: &str = "ORT_DISABLE_TELEMETRY";
+    if std::env::var_os(VARIABLE).is_none_or(|value| value != "1") {
+        // SAFETY: `std::env` locks out Rust's readers, and the library that will read it is not loaded yet.
+        // A host whose own C threads read the environment sets the variable beforehand, which skips this.
+        unsafe { std::env::set_var(VARIABLE, "1") };
+    }
+}

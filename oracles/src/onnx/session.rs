@@ -1,0 +1,87 @@
+//! One loaded graph, on either backend.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use ort::logging::LogLevel;
+use ort::session::SessionInputValue;
+use ort::session::builder::GraphOptimizationLevel;
+use ort::value::{DynValue, TensorElementType, TensorRef};
+use tract_onnx::prelude::{self as tract, Framework, InferenceModelExt, IntoRunnable, TractResult};
+
+use super::Runtime;
+use super::tensor::{Buffer, Slice, Tensor, typed};
+
+/// One output of a run.
+pub(super) struct Output<'a> {
+    pub shape: &'a [i64],
+    pub values: Slice<'a>,
+}
+
+/// A graph that is ready to run on one thread.
+pub(super) struct Session(ort::session::Session);
+
+impl Session {
+    pub fn open(runtime: &Runtime, graph: &[u8]) -> Result<Self, String> {
+        let open = || -> ort::Result<_> {
+            let mut builder = ort::session::Session::builder(runtime.environment())?
+                .with_optimization_level(GraphOptimizationLevel::All)?;
+            if !runtime.is_embedded() {
+                // Episodes are spread over threads already, and faults are returned, not logged.
+                builder = builder.with_intra_threads(1)?.with_log_level(LogLevel::Fatal)?;
+            }
+            builder.commit_from_memory(graph)
+        };
+        open().map(Self).map_err(|error| format!("{runtime} cannot load it: {error}"))
+    }
+
+    /// Runs the graph on its inputs, in order, and lends the outputs to `read`.
+    pub fn run<T>(&mut self, inputs: &[Tensor], read: impl FnOnce(&[Output<'_>]) -> T) -> Result<T, String> {
+        let run = || -> ort::Result<T> {
+            let inputs = inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?;
+            let outputs = self.0.run(&inputs[..])?;
+            let outputs =
+                (0..outputs.len()).map(|index| view(&outputs[index])).collect::<ort::Result<Vec<_>>>()?;
+            Ok(read(&outputs))
+        };
+        run().map_err(|error| format!("it failed to run: {error}"))
+    }
+}
+
+fn lend(tensor: &Tensor) -> ort::Result<SessionInputValue<'_>> {
+    typed!(Buffer, &tensor.values, values => {
+        Ok(TensorRef::from_array_view((&tensor.shape[..], &values[..]))?.into())
+    })
+}
+
+/// Specialised graphs cast every output to one of these two types.
+fn view(value: &DynValue) -> ort::Result<Output<'_>> {
+    if value.dtype().tensor_type() == Some(TensorElementType::Float32) {
+        value.try_extract_tensor().map(|(shape, values)| Output { shape, values: Slice::F32(values) })
+    } else {
+        value.try_extract_tensor().map(|(shape, values)| Output { shape, values: Slice::F64(values) })
+    }
+}
+
+/// Loads and runs a graph once in tract itself, if that is the backend.
+///
+/// Behind ort's C interface, a panic in tract aborts the process and an error loses its causes.
+pub(super) fn rehearse(runtime: &Runtime, mut graph: &[u8], inputs: &[Tensor]) -> Result<(), String> {
+    if !runtime.is_embedded() {
+        return Ok(());
+    }
+    let run = move || -> TractResult<()> {
+        let plan = tract_onnx::onnx().model_for_read(&mut graph)?.into_optimized()?.into_runnable()?;
+        let inputs = inputs.iter().map(|tensor| {
+            typed!(Buffer, &tensor.values, values => tract::Tensor::from_shape(&tensor.shape, values))
+                .map(Into::into)
+        });
+        plan.run(inputs.collect::<TractResult<_>>()?).map(drop)
+    };
+    let fault = match catch_unwind(AssertUnwindSafe(run)) {
+        Ok(Ok(())) => return Ok(()),
+        // The causes can quote whole tensors.
+        Ok(Err(error)) => format!("{error:#}").chars().take(600).collect(),
+        Err(_) => "it crashed".to_string(),
+    };
+    Err(format!("{runtime} cannot run it: {fault}. ONNX Runtime may: set ORT_DYLIB_PATH to its library"))
+}
