@@ -1,4 +1,6 @@
-use crate::{ActionSpace, EnvError, LevelGraph, ObservationMut, ObservationSpace};
+use image::RgbImage;
+
+use crate::{ActionSpace, EnvError, Level, LevelGraph, ObservationMut, ObservationSpace};
 
 /// What one action led to. The observation is fetched separately, with [`Env::observe`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -39,6 +41,16 @@ pub trait Env: Send {
 
     /// Whether the episode that ended with `last` was a success. `None` if the task has no such notion.
     fn is_success(&self, _last: &Step) -> Option<bool> {
+        None
+    }
+
+    /// A picture of the current state, if the environment can draw one.
+    fn render(&self) -> Option<RgbImage> {
+        None
+    }
+
+    /// For a grid world, its cells as they are now, with the agent's pose as the start.
+    fn level(&self) -> Option<Level> {
         None
     }
 

@@ -1,3 +1,6 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
 use thiserror::Error;
 
 /// Why an environment could not be made, stepped or observed.
@@ -59,7 +62,50 @@ pub enum EnvError {
         /// The seed given to `reset`.
         seed: u64,
     },
+    /// A level file could not be read.
+    #[error("cannot read the level {}: {cause}", file.display())]
+    UnreadableLevel {
+        /// Its path.
+        file: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The text of a level is wrong at some place.
+    #[error("{}line {line}, column {column}: {fault}", file_prefix(file.as_deref()))]
+    LevelSyntax {
+        /// The file that held the text, if any.
+        file: Option<PathBuf>,
+        /// The line, from 1.
+        line: usize,
+        /// The character in that line, from 1.
+        column: usize,
+        /// What is wrong there.
+        fault: String,
+    },
+    /// A level is too large, or an edit would break it.
+    #[error("invalid level: {0}")]
+    InvalidLevel(String),
+    /// A vector environment was stepped while one of its environments had no episode running.
+    #[error("environment {index} must be reset before it is stepped")]
+    ResetNeeded {
+        /// The first such environment.
+        index: usize,
+    },
+    /// An environment breaks the contract of [`Env`](crate::Env).
+    #[error("with seed {seed}, after {steps} steps: {fault}")]
+    Nonconforming {
+        /// The seed of the episode that shows it.
+        seed: u64,
+        /// How many steps that episode had taken.
+        steps: usize,
+        /// The rule that was broken.
+        fault: String,
+    },
     /// An error from an environment defined outside Retort.
     #[error(transparent)]
     Custom(#[from] Box<dyn std::error::Error + Send + Sync>),
+}
+
+fn file_prefix(file: Option<&Path>) -> String {
+    file.map(|file| format!("{}, ", file.display())).unwrap_or_default()
 }

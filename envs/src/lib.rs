@@ -1,5 +1,6 @@
 //! Environments for Retort: the [`Env`] trait, its spaces, and the built-in environments.
 
+mod conformance;
 mod env;
 mod error;
 mod graph;
@@ -8,10 +9,14 @@ mod observation;
 mod registry;
 mod space;
 mod spec;
+mod vector;
 
+pub use conformance::check_env;
 pub use env::{Env, Step};
 pub use error::EnvError;
 pub use graph::{Ending, LevelGraph};
+pub use image::RgbImage;
+pub use minigrid::{Cell, Colour, Kind, Level, MiniGrid, Settings};
 pub use observation::{Observation, ObservationMut, Observations};
 pub use registry::{Registered, make, registered};
 pub use space::{
@@ -19,3 +24,4 @@ pub use space::{
     ViewSpace,
 };
 pub use spec::EnvSpec;
+pub use vector::{Autoreset, Buffers, VectorEnv};

@@ -182,6 +182,11 @@ impl Observations {
         ObservationMut { space: &self.space, words: &mut self.words[index * width..][..width] }
     }
 
+    /// Every row, end to end, as a [`VectorEnv`](crate::VectorEnv) writes them.
+    pub fn as_words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
     /// The observations, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Observation<'_>> {
         self.words.chunks_exact(self.space.words()).map(|words| Observation { space: &self.space, words })

@@ -1,11 +1,10 @@
 use std::sync::Arc;
 
 use super::builder::{Builder, NoRoom};
-use super::camera::Camera;
 use super::cell::Cell;
 use super::grid::Grid;
+use super::settings::Settings;
 use super::world::Action;
-use crate::registry::Keywords;
 use crate::{ActionSpace, Discrete, EnvError, ObservationSpace, Space, Spaces, ViewSpace};
 
 type Draw<T, R> = Arc<dyn Fn(&mut T) -> R + Send + Sync>;
@@ -15,8 +14,7 @@ type Draw<T, R> = Arc<dyn Fn(&mut T) -> R + Send + Sync>;
 pub(crate) struct Blueprint {
     width: i32,
     height: i32,
-    pub max_steps: u32,
-    pub camera: Camera,
+    pub settings: Settings,
     /// Whether balls move and only the three moves are offered.
     pub has_obstacles: bool,
     missions: Vec<String>,
@@ -36,8 +34,7 @@ impl Blueprint {
         Self {
             width,
             height,
-            max_steps: max_steps as u32,
-            camera: Camera { size: 7, see_through_walls: false },
+            settings: Settings { agent_view_size: 7, max_steps: max_steps as u32, see_through_walls: false },
             has_obstacles: false,
             missions: vec!["get to the green goal square".into()],
             backdrop: Arc::new(|_| ()),
@@ -45,6 +42,7 @@ impl Blueprint {
         }
     }
 
+    /// Replaces the backdrop.
     pub fn backdrop(self, draw: impl Fn(&mut Grid) + Send + Sync + 'static) -> Self {
         Self { backdrop: Arc::new(draw), ..self }
     }
@@ -58,26 +56,33 @@ impl Blueprint {
         Self { missions: sentences.into_iter().collect(), ..self }
     }
 
+    /// Puts the goal in the bottom right corner.
+    pub fn corner_goal(self) -> Self {
+        let corner = (self.width - 2, self.height - 2);
+        self.backdrop(move |grid| grid.set(corner, Cell::GOAL))
+    }
+
+    pub fn borderless(self) -> Self {
+        self.backdrop(|grid| grid.fill(grid.bounds(), Cell::EMPTY))
+    }
+
+    pub fn moving_obstacles(self) -> Self {
+        Self { has_obstacles: true, ..self }
+    }
+
     pub fn see_through(self) -> Self {
-        Self { camera: Camera { see_through_walls: true, ..self.camera }, ..self }
+        Self { settings: Settings { see_through_walls: true, ..self.settings }, ..self }
     }
 
-    /// The view of the paper's mazes: 5x5, through walls.
+    /// Takes the view of the paper's mazes.
     pub fn maze_view(self) -> Self {
-        Self { camera: Camera { size: 5, see_through_walls: true }, ..self }
-    }
-
-    /// Applies the keywords that every grid world takes.
-    pub fn with_keywords(self, keywords: &mut Keywords) -> Self {
-        let size = keywords.odd("agent_view_size", self.camera.size as i32, 3..=ViewSpace::MAX_SIZE as i32);
-        let max_steps = keywords.integer("max_steps", self.max_steps as i32, 1..=i32::MAX) as u32;
-        let see_through_walls = keywords.flag("see_through_walls", self.camera.see_through_walls);
-        Self { max_steps, camera: Camera { size: size as usize, see_through_walls }, ..self }
+        let maze = Settings::maze(self.width, self.height);
+        Self { settings: Settings { max_steps: self.settings.max_steps, ..maze }, ..self }
     }
 
     /// The grid that each reset starts from.
     pub fn blank_grid(&self) -> Grid {
-        let mut grid = Grid::new(self.width, self.height, self.camera.margin());
+        let mut grid = Grid::new(self.width, self.height, self.settings.agent_view_size - 1);
         grid.fill(grid.bounds().inside(), Cell::EMPTY);
         (self.backdrop)(&mut grid);
         grid
@@ -85,7 +90,7 @@ impl Blueprint {
 
     pub fn spaces(&self) -> Result<Spaces, EnvError> {
         let observation = ObservationSpace::dict([
-            ("image", Space::View(ViewSpace::minigrid(self.camera.size))),
+            ("image", Space::View(ViewSpace::minigrid(self.settings.agent_view_size))),
             ("direction", Discrete::named(["east", "south", "west", "north"]).into()),
             ("mission", Space::Text(Discrete::named(&self.missions))),
         ])?;

@@ -17,7 +17,7 @@ pub(crate) const PATIENCE: usize = 2_000_000;
 pub(crate) struct Builder {
     pub world: World,
     pub random: Random,
-    /// The places of the balls that move at every step.
+    /// The balls that move at every step.
     pub obstacles: Vec<Point>,
     /// Buffers that generators reuse, so that a reset allocates nothing.
     pub scratch: [Vec<u32>; 2],
@@ -69,6 +69,18 @@ impl Builder {
         let point = self.vacancy(area, PATIENCE, |_| true)?;
         self.set(point, cell);
         Ok(point)
+    }
+
+    /// Moves each obstacle to a vacant cell around it, if it finds one.
+    pub fn move_obstacles(&mut self) {
+        for index in 0..self.obstacles.len() {
+            let (x, y) = self.obstacles[index];
+            if let Ok(point) = self.vacancy(Rect::new(x - 1, y - 1, 3, 3), 101, |_| true) {
+                self.set(point, self.world.grid.get((x, y)));
+                self.set((x, y), Cell::EMPTY);
+                self.obstacles[index] = point;
+            }
+        }
     }
 
     pub fn start_at(&mut self, point: Point, direction: u8) {

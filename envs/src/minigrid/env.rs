@@ -1,17 +1,25 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use image::RgbImage;
+
 use super::blueprint::Blueprint;
 use super::builder::Builder;
 use super::camera::Camera;
-use super::cell::Cell;
+use super::cell::{Cell, Kind};
 use super::explore::explore;
 use super::grid::Grid;
+use super::level::Level;
 use super::random::Random;
+use super::task::{Outcome, Task};
 use super::world::{Action, World};
-use crate::{ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step};
+use crate::{
+    ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step, registry,
+};
 
 /// A grid world. Every built-in MiniGrid id, maze and level file is one of these.
+///
+/// A clone goes on from the same state, and shares what never changes.
 #[derive(Clone)]
 pub struct MiniGrid {
     design: Arc<Design>,
@@ -23,32 +31,93 @@ pub struct MiniGrid {
 struct Design {
     blueprint: Blueprint,
     blank: Grid,
+    camera: Camera,
     spaces: Spaces,
 }
 
 impl MiniGrid {
-    pub(crate) fn from_blueprint(blueprint: Blueprint) -> Result<Self, EnvError> {
-        let blank = blueprint.blank_grid();
+    /// The side of a cell in [`Env::render`], in pixels.
+    pub const TILE_SIZE: u8 = 32;
+
+    /// The environment that [`make`](crate::make) describes, as its own type.
+    pub fn new(id: &str, args: &[(String, String)]) -> Result<Self, EnvError> {
+        Self::from_blueprint(registry::blueprint(id, args)?)
+    }
+
+    /// An environment whose every episode is this level.
+    pub fn from_level(level: &Level) -> Result<Self, EnvError> {
+        Self::from_blueprint(level.blueprint())
+    }
+
+    fn from_blueprint(blueprint: Blueprint) -> Result<Self, EnvError> {
+        let spaces = blueprint.spaces()?;
+        if blueprint.settings.max_steps == 0 {
+            return Err(EnvError::InvalidLevel("max_steps is 0".into()));
+        }
+        let (blank, camera) = (blueprint.blank_grid(), Camera::new(blueprint.settings));
         let state = Builder {
             world: World::new(blank.clone()),
             random: Random::new(0),
             obstacles: Vec::new(),
             scratch: Default::default(),
         };
-        Ok(Self {
-            design: Arc::new(Design { spaces: blueprint.spaces()?, blank, blueprint }),
-            state,
-            steps: 0,
-        })
+        Ok(Self { design: Arc::new(Design { blueprint, blank, camera, spaces }), state, steps: 0 })
     }
-}
 
-/// Writes a row of the space that [`Blueprint::spaces`] gives.
-#[inline]
-fn write_observation(camera: Camera, world: &World, row: &mut [u64]) {
-    if let [image @ .., direction, mission] = row {
-        camera.shoot(world, image);
-        (*direction, *mission) = (u64::from(world.direction), world.mission as u64);
+    /// Starts one episode on a level of this environment's size, without allocating. The environment's own
+    /// settings stay in force, and `seed` only chooses among the level's goal sites.
+    pub fn reset_to(&mut self, level: &Level, seed: u64) -> Result<(), EnvError> {
+        let bounds = self.state.bounds();
+        if level.bounds() != bounds {
+            let (own, given) = ((bounds.width, bounds.height), (level.width(), level.height()));
+            let fault = format!("it is {}x{}, and the environment {}x{}", given.0, given.1, own.0, own.1);
+            return Err(EnvError::InvalidLevel(fault));
+        }
+        self.clear(seed);
+        level.paint(&mut self.state.world.grid);
+        level.populate(&mut self.state);
+        Ok(())
+    }
+
+    /// A picture with cells of `tile_size` pixels, in which those that the agent sees are lighter.
+    pub fn render_tiles(&self, tile_size: u8) -> RgbImage {
+        let world = &self.state.world;
+        let mut is_seen = vec![false; world.grid.bytes().len()];
+        self.design.camera.seen_places(world).for_each(|place| is_seen[place] = true);
+        self.snapshot().render_with(tile_size, |point| is_seen[world.grid.place(point)])
+    }
+
+    fn snapshot(&self) -> Level {
+        Level::snapshot(&self.state.world, self.design.blueprint.settings)
+    }
+
+    /// Forgets the last episode, all but its cells.
+    #[inline]
+    fn clear(&mut self, seed: u64) {
+        let Builder { world, random, obstacles, .. } = &mut self.state;
+        (self.steps, *random) = (0, Random::new(seed));
+        (world.agent, world.carrying, world.mission) = (Builder::NOWHERE, Cell::EMPTY, 0);
+        world.set_task(Task::Reach);
+        obstacles.clear();
+    }
+
+    /// Farama judges a collision before the obstacles move, and takes any action past `forward` as `left`.
+    fn act_among_obstacles(&mut self, action: usize) -> Option<Outcome> {
+        let action = Action::ALL[if action <= Action::Forward as usize { action } else { 0 }];
+        let world = &self.state.world;
+        let is_clear = world.grid.at(world.ahead()).is_any(&[Kind::Empty, Kind::Goal]);
+        self.state.move_obstacles();
+        let outcome = self.state.world.act(action);
+        if (action == Action::Forward) & !is_clear { Some(Outcome::Collision) } else { outcome }
+    }
+
+    /// Writes a row of the space that [`Blueprint::spaces`] gives.
+    #[inline]
+    fn write_observation(&self, world: &World, row: &mut [u64]) {
+        if let [image @ .., direction, mission] = row {
+            (*direction, *mission) = (u64::from(world.direction), world.mission as u64);
+            self.design.camera.shoot(world, image);
+        }
     }
 }
 
@@ -64,12 +133,9 @@ impl Env for MiniGrid {
     }
 
     fn reset(&mut self, seed: u64) -> Result<(), EnvError> {
+        self.clear(seed);
         let state = &mut self.state;
-        self.steps = 0;
-        state.random = Random::new(seed);
-        state.obstacles.clear();
         state.world.grid.copy_from(&self.design.blank);
-        (state.world.agent, state.world.carrying) = (Builder::NOWHERE, Cell::EMPTY);
         (self.design.blueprint.generate)(state).map_err(|_| {
             // Stepping on regardless must not leave the grid.
             state.obstacles.clear();
@@ -80,11 +146,15 @@ impl Env for MiniGrid {
 
     #[inline]
     fn step(&mut self, action: usize) -> Result<Step, EnvError> {
-        let max_steps = self.design.blueprint.max_steps;
-        let Some(&known) = Action::ALL.get(action) else {
-            return Err(EnvError::InvalidAction { action, count: Action::ALL.len() });
+        let outcome = if self.design.blueprint.has_obstacles {
+            self.act_among_obstacles(action)
+        } else {
+            let Some(&known) = Action::ALL.get(action) else {
+                return Err(EnvError::InvalidAction { action, count: Action::ALL.len() });
+            };
+            self.state.world.act(known)
         };
-        let outcome = self.state.world.act(known);
+        let max_steps = self.design.blueprint.settings.max_steps;
         self.steps = self.steps.saturating_add(1);
         Ok(Step {
             reward: outcome.map_or(0.0, |outcome| outcome.ending().reward_after(self.steps, max_steps)),
@@ -99,12 +169,20 @@ impl Env for MiniGrid {
         if row.len() != expected {
             return Err(EnvError::WrongLength { what: "the observation buffer", given: row.len(), expected });
         }
-        write_observation(self.design.blueprint.camera, &self.state.world, row);
+        self.write_observation(&self.state.world, row);
         Ok(())
     }
 
     fn is_success(&self, last: &Step) -> Option<bool> {
         Some(last.reward > 0.0)
+    }
+
+    fn render(&self) -> Option<RgbImage> {
+        Some(self.render_tiles(Self::TILE_SIZE))
+    }
+
+    fn level(&self) -> Option<Level> {
+        Some(self.snapshot())
     }
 
     fn state_key(&self) -> Option<u64> {
@@ -116,12 +194,12 @@ impl Env for MiniGrid {
     }
 
     fn level_graph(&self, max_states: usize) -> Option<LevelGraph> {
-        let Blueprint { has_obstacles, camera, max_steps, .. } = self.design.blueprint;
+        let Blueprint { has_obstacles, settings, .. } = self.design.blueprint;
         if has_obstacles {
             return None;
         }
         let explored = explore(&self.state.world, max_states)?;
-        let observe = |world: &World, row: &mut [u64]| write_observation(camera, world, row);
-        Some(explored.into_graph(self.observation_space(), max_steps, observe))
+        let observe = |world: &World, row: &mut [u64]| self.write_observation(world, row);
+        Some(explored.into_graph(self.observation_space(), settings.max_steps, observe))
     }
 }

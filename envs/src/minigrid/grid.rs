@@ -9,8 +9,13 @@ pub(crate) const MAX_SIDE: i32 = 255;
 /// One step east, south, west and north.
 pub(crate) const HEADINGS: [Point; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 
+/// Whether two cells touch, at a corner or more.
+pub(crate) fn is_near(first: Point, second: Point) -> bool {
+    (first.0 - second.0).abs() <= 1 && (first.1 - second.1).abs() <= 1
+}
+
 /// A rectangle of cells.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
     pub x: i32,
     pub y: i32,
@@ -38,6 +43,10 @@ impl Rect {
         Self::new(self.x + 1, self.y + 1, self.width - 2, self.height - 2)
     }
 
+    pub const fn contains(self, (x, y): Point) -> bool {
+        (self.x <= x) & (x <= self.right()) & (self.y <= y) & (y <= self.bottom())
+    }
+
     /// Row by row.
     pub fn points(self) -> impl Iterator<Item = Point> {
         (self.y..=self.bottom()).flat_map(move |y| (self.x..=self.right()).map(move |x| (x, y)))
@@ -62,7 +71,8 @@ impl Grid {
         // The margin to the right of one row is the margin to the left of the next.
         let stride = width as usize + margin;
         let origin = margin * stride + margin;
-        let bytes = vec![Cell::WALL.bits(); 2 * origin + height as usize * stride];
+        // Rows of a view are read eight bytes at a time, which can pass the last cell.
+        let bytes = vec![Cell::WALL.bits(); 2 * origin + height as usize * stride + 8];
         let offsets = HEADINGS.map(|(x, y)| x as isize + y as isize * stride as isize);
         Self { bounds: Rect::new(0, 0, width, height), stride, origin, offsets, bytes }
     }
@@ -144,6 +154,18 @@ impl Grid {
         self.row((area.x, area.bottom()), area.width, Cell::WALL);
         self.column((area.x, area.y), area.height, Cell::WALL);
         self.column((area.right(), area.y), area.height, Cell::WALL);
+    }
+
+    /// Makes every `pitch`-th row and column wall.
+    pub fn lattice(&mut self, pitch: i32) {
+        let Rect { width, height, .. } = self.bounds;
+        (0..height).step_by(pitch as usize).for_each(|y| self.row((0, y), width, Cell::WALL));
+        (0..width).step_by(pitch as usize).for_each(|x| self.column((x, 0), height, Cell::WALL));
+    }
+
+    pub fn set_row(&mut self, y: i32, cells: &[Cell]) {
+        let start = self.place((0, y));
+        self.bytes[start..].iter_mut().zip(cells).for_each(|(byte, cell)| *byte = cell.bits());
     }
 
     /// Takes the cells of a grid of the same shape.

@@ -4,9 +4,6 @@
 //! [`Builder`](builder::Builder); [`MiniGrid`] then steps that world and shows it through a
 //! [`Camera`](camera::Camera).
 
-// The families that use the rest of the engine's parts are not registered yet.
-#![allow(dead_code)]
-
 mod blueprint;
 mod builder;
 mod camera;
@@ -15,9 +12,17 @@ mod env;
 mod explore;
 pub(crate) mod families;
 mod grid;
+mod level;
+mod level_file;
 mod random;
+mod render;
+mod settings;
 mod task;
 mod world;
 
 pub(crate) use blueprint::Blueprint;
+pub use cell::{Cell, Colour, Kind};
 pub use env::MiniGrid;
+pub(crate) use grid::{Point, Rect};
+pub use level::Level;
+pub use settings::Settings;

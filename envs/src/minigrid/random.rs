@@ -54,6 +54,23 @@ impl Random {
         items[self.below(items.len())]
     }
 
+    /// Draws below `count` until the result is not `unwanted`.
+    pub fn below_except(&mut self, count: usize, unwanted: usize) -> usize {
+        loop {
+            let draw = self.below(count);
+            if draw != unwanted {
+                return draw;
+            }
+        }
+    }
+
+    /// Draws once from the numbers below `count` that are not `unwanted`.
+    #[inline]
+    pub fn below_skipping(&mut self, count: usize, unwanted: Option<usize>) -> usize {
+        let draw = self.below(count - usize::from(unwanted.is_some()));
+        draw + usize::from(unwanted.is_some_and(|unwanted| draw >= unwanted))
+    }
+
     /// Draws `items` one by one without replacement, and leaves them in the order drawn.
     pub fn deal<T, const N: usize>(&mut self, mut items: [T; N]) -> [T; N] {
         for dealt in 0..N {

@@ -1,4 +1,5 @@
 use super::cell::{Cell, Kind};
+use super::grid::{Point, is_near};
 use super::world::{Action, World};
 use crate::Ending;
 
@@ -25,7 +26,7 @@ impl Outcome {
     }
 }
 
-/// What ends an episode, besides a goal or lava underfoot. A `usize` is a place in the grid.
+/// What ends an episode, besides a goal or lava underfoot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Task {
     /// Nothing else.
@@ -35,15 +36,15 @@ pub(crate) enum Task {
     /// Picking up this object succeeds, and any other fails.
     Fetch(Cell),
     /// Opening this door succeeds.
-    Open(usize),
+    Open(Point),
     /// Opening the second door succeeds if the first is open, and otherwise fails.
-    OpenInOrder(usize, usize),
+    OpenInOrder(Point, Point),
     /// `done` succeeds beside this object and fails elsewhere. `toggle` fails.
     GoTo(Cell),
     /// Dropping the object succeeds within one cell of `near`. Any other drop or pickup fails.
-    PutNear { object: Cell, near: usize },
+    PutNear { object: Cell, near: Point },
     /// Reaching `right` succeeds and reaching `wrong` fails. Nothing can be picked up.
-    Choose { right: usize, wrong: usize },
+    Choose { right: Point, wrong: Point },
 }
 
 impl Task {
@@ -66,7 +67,8 @@ impl Task {
     /// Judges the world after `action`, before which the agent was carrying `held`.
     pub fn judge(self, world: &World, action: Action, held: Cell) -> Option<Outcome> {
         let World { grid, agent, carrying, .. } = world;
-        let is_open = |door: usize| grid.at(door).kind() == Kind::OpenDoor;
+        let is_open = |door: Point| grid.get(door).kind() == Kind::OpenDoor;
+        let is_at = |point: Point| *agent == grid.place(point);
         let is_carrying = *carrying != Cell::EMPTY;
         match (self, action) {
             (_, Action::Forward) if grid.at(*agent).kind() == Kind::Goal => Some(Outcome::Success),
@@ -83,12 +85,10 @@ impl Task {
                 Some(Outcome::Failure)
             }
             (Self::PutNear { near, .. }, Action::Drop) if held != Cell::EMPTY => {
-                let (dropped, near) = (grid.point(world.ahead()), grid.point(near));
-                let is_near = (dropped.0 - near.0).abs() <= 1 && (dropped.1 - near.1).abs() <= 1;
-                Some(Outcome::of(!is_carrying && is_near))
+                Some(Outcome::of(!is_carrying && is_near(grid.point(world.ahead()), near)))
             }
-            (Self::Choose { right, wrong }, _) if *agent == right || *agent == wrong => {
-                Some(Outcome::of(*agent == right))
+            (Self::Choose { right, wrong }, _) if is_at(right) || is_at(wrong) => {
+                Some(Outcome::of(is_at(right)))
             }
             _ => None,
         }

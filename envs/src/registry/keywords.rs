@@ -1,6 +1,7 @@
 use std::ops::RangeInclusive;
 
 use crate::EnvError;
+use crate::minigrid::{Point, Rect};
 
 /// The keywords of one call to `make`, over the presets of its id.
 ///
@@ -36,6 +37,20 @@ impl<'a> Keywords<'a> {
             "true" | "1" => Some(true),
             "false" | "0" => Some(false),
             _ => None,
+        })
+    }
+
+    /// A point of `area` written as `x,y`, with or without brackets, or Python's `None`.
+    pub fn point(&mut self, name: &'static str, default: Option<Point>, area: Rect) -> Option<Point> {
+        let expected =
+            format!("none, or x,y from {},{} to {},{}", area.x, area.y, area.right(), area.bottom());
+        self.read(name, default, &expected, |text| {
+            if text == "none" {
+                return Some(None);
+            }
+            let (x, y) = text.trim_matches(['(', ')', '[', ']']).split_once(',')?;
+            let point = (x.trim().parse().ok()?, y.trim().parse().ok()?);
+            area.contains(point).then_some(Some(point))
         })
     }
 

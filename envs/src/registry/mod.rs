@@ -3,9 +3,12 @@
 mod catalogue;
 mod keywords;
 
+use std::path::Path;
+
+use catalogue::{Family, Source};
 pub(crate) use keywords::Keywords;
 
-use crate::minigrid::{Blueprint, MiniGrid};
+use crate::minigrid::{Blueprint, Level, MiniGrid};
 use crate::{EnvError, EnvSpec};
 
 /// A built-in environment.
@@ -23,7 +26,7 @@ pub fn registered() -> impl Iterator<Item = Registered> {
     catalogue::entries().map(|(family, id, _)| Registered { id, summary: family.summary })
 }
 
-/// The environment of this id, with keywords given as names and values.
+/// The environment of this id or level file, with keywords given as names and values.
 ///
 /// ```
 /// let args = [("size".to_string(), "9".to_string())];
@@ -33,17 +36,26 @@ pub fn registered() -> impl Iterator<Item = Registered> {
 /// # Ok::<(), retort_envs::EnvError>(())
 /// ```
 pub fn make(id: &str, args: &[(String, String)]) -> Result<EnvSpec, EnvError> {
-    let env = MiniGrid::from_blueprint(blueprint(id, args)?)?;
+    let env = MiniGrid::new(id, args)?;
     Ok(EnvSpec::new(id, move || Ok(env.clone()))?.with_args(args))
 }
 
-fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint, EnvError> {
-    let Some((family, _, presets)) = catalogue::entries().find(|&(_, own, _)| own == id) else {
-        return Err(EnvError::UnknownId { id: id.into(), nearest: nearest_id(id).into() });
+pub(crate) fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint, EnvError> {
+    let entry = catalogue::entries().find(|&(_, own, _)| own == id);
+    let mut keywords = Keywords::new(id, entry.map_or("", |(_, _, presets)| presets), args);
+    let mut blueprint = match entry {
+        Some((Family { source: Source::Generator(generator), .. }, ..)) => generator(&mut keywords),
+        Some((Family { source: Source::LevelFile(text), .. }, ..)) => text.parse::<Level>()?.blueprint(),
+        None if is_path(id) => Level::load(id)?.blueprint(),
+        None => return Err(EnvError::UnknownId { id: id.into(), nearest: nearest_id(id).into() }),
     };
-    let mut keywords = Keywords::new(id, presets, args);
-    let blueprint = (family.blueprint)(&mut keywords).with_keywords(&mut keywords);
+    blueprint.settings = blueprint.settings.with_keywords(&mut keywords);
     keywords.finish().map(|()| blueprint)
+}
+
+/// No id has a dot or a separator, so a missing `maze.txt` is reported as a missing file.
+fn is_path(id: &str) -> bool {
+    id.contains(['.', '/', '\\']) || Path::new(id).is_file()
 }
 
 /// An id that contains the text wins, since people leave out the prefix and the version.
