@@ -1,0 +1,3 @@
+//! Programs in other languages.
+
+mod python;

@@ -1,0 +1,51 @@
+//! The Lisp of the LibT5 paper, with named primitives for what the paper lacks.
+//!
+//! A term is read, type-checked, and then reduced to rules, which give it its meaning.
+
+mod calls;
+mod primitives;
+mod printer;
+mod reader;
+mod reduce;
+mod types;
+
+use primitives::Primitive;
+
+use crate::{Decision, PolicyError, Position, Thing, Vocabulary};
+
+/// The feature that the paper's `$0` stands for.
+const DIRECTION: &str = "direction";
+
+#[derive(Debug)]
+struct Term {
+    node: Node,
+    at: Position,
+}
+
+#[derive(Debug)]
+enum Node {
+    /// A de Bruijn index: `$0` is the innermost argument.
+    Variable(usize),
+    Lambda(Box<Term>),
+    /// `#(...)`: a closed term.
+    Function(Box<Term>),
+    Apply(Box<Term>, Vec<Term>),
+    Primitive(Primitive),
+    Constant(Constant),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Constant {
+    Action(u8),
+    Thing(Thing),
+    Direction(usize),
+    Number(f64),
+    Name(String),
+}
+
+/// The rules that a term reduces to, and the names of its modes from 1 on.
+pub(crate) fn parse(text: &str, vocabulary: &Vocabulary) -> Result<(Decision, Vec<String>), PolicyError> {
+    let term = reader::read(text, vocabulary)?;
+    types::check_program(&term)?;
+    reduce::reduce(&term, vocabulary)
+}

@@ -1,0 +1,173 @@
+//! Type inference by unification.
+
+use super::{Constant, Node, Primitive, Term};
+use crate::{PolicyError, Position, limits};
+
+/// Types can grow exponentially with a term, so the work on them is bounded.
+const MAX_WORK: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Base {
+    Action,
+    Bool,
+    Direction,
+    Map,
+    Name,
+    Number,
+    Object,
+    Sum,
+}
+
+type TypeId = usize;
+
+#[derive(Clone, Copy)]
+enum Type {
+    Unknown,
+    Same(TypeId),
+    Base(Base),
+    Arrow(TypeId, TypeId),
+}
+
+#[derive(Default)]
+struct Types {
+    types: Vec<Type>,
+    work: usize,
+}
+
+/// Checks that a term takes a map and a direction, and gives an action.
+pub(super) fn check_program(term: &Term) -> Result<(), PolicyError> {
+    let mut types = Types::default();
+    let program = types.signature(&[Base::Map, Base::Direction, Base::Action]);
+    types.check(term, program, &mut Vec::new())
+}
+
+impl Types {
+    fn add(&mut self, new: Type) -> TypeId {
+        self.types.push(new);
+        self.types.len() - 1
+    }
+
+    fn curried(&mut self, parts: Vec<TypeId>) -> TypeId {
+        parts.into_iter().rev().reduce(|result, argument| self.add(Type::Arrow(argument, result))).unwrap_or_default()
+    }
+
+    fn signature(&mut self, bases: &[Base]) -> TypeId {
+        let parts = bases.iter().map(|&base| self.add(Type::Base(base))).collect();
+        self.curried(parts)
+    }
+
+    /// Checks a term against the type that its place wants, so that an error points at the culprit.
+    fn check(&mut self, term: &Term, wanted: TypeId, scope: &mut Vec<TypeId>) -> Result<(), PolicyError> {
+        match &term.node {
+            Node::Function(body) => self.check(body, wanted, &mut Vec::new()),
+            Node::Lambda(body) => {
+                let (argument, result) = (self.add(Type::Unknown), self.add(Type::Unknown));
+                let function = self.add(Type::Arrow(argument, result));
+                self.require(wanted, function, term.at)?;
+                scope.push(argument);
+                self.check(body, result, scope)?;
+                scope.pop();
+                Ok(())
+            }
+            Node::Apply(head, arguments) => {
+                let mut function = self.add(Type::Unknown);
+                self.check(head, function, scope)?;
+                for argument in arguments {
+                    let (parameter, result) = self.split(function, argument.at)?;
+                    self.check(argument, parameter, scope)?;
+                    function = result;
+                }
+                self.require(wanted, function, term.at)
+            }
+            leaf => {
+                let found = self.leaf_type(leaf, scope).ok_or_else(|| term.at.error("expected a variable that a lambda binds"))?;
+                self.require(wanted, found, term.at)
+            }
+        }
+    }
+
+    fn leaf_type(&mut self, leaf: &Node, scope: &[TypeId]) -> Option<TypeId> {
+        Some(match leaf {
+            Node::Variable(index) => *scope.iter().nth_back(*index)?,
+            Node::Primitive(Primitive::If) => {
+                let (condition, branch) = (self.add(Type::Base(Base::Bool)), self.add(Type::Unknown));
+                self.curried(vec![condition, branch, branch, branch])
+            }
+            Node::Primitive(primitive) => self.signature(primitive.signature()),
+            Node::Constant(constant) => self.add(Type::Base(match constant {
+                Constant::Action(_) => Base::Action,
+                Constant::Thing(_) => Base::Object,
+                Constant::Direction(_) => Base::Direction,
+                Constant::Number(_) => Base::Number,
+                Constant::Name(_) => Base::Name,
+            })),
+            _ => return None,
+        })
+    }
+
+    /// The parameter and the result of something that is given an argument.
+    fn split(&mut self, function: TypeId, at: Position) -> Result<(TypeId, TypeId), PolicyError> {
+        let (parameter, result) = (self.add(Type::Unknown), self.add(Type::Unknown));
+        let arrow = self.add(Type::Arrow(parameter, result));
+        match self.unify(function, arrow, 0) {
+            Some(true) => Ok((parameter, result)),
+            _ => Err(at.error("expected `)`, found one argument too many")),
+        }
+    }
+
+    fn require(&mut self, wanted: TypeId, found: TypeId, at: Position) -> Result<(), PolicyError> {
+        match self.unify(wanted, found, 0) {
+            Some(true) => Ok(()),
+            Some(false) => Err(at.error(format!("expected type {}, found {}", self.describe(wanted, 0), self.describe(found, 0)))),
+            None => Err(at.error("the types here are too large to check")),
+        }
+    }
+
+    /// Follows links to a type's own entry. `None` once the limits on work or depth are passed.
+    fn resolve(&mut self, mut id: TypeId, depth: usize) -> Option<TypeId> {
+        self.work += 1;
+        while let Type::Same(other) = self.types[id] {
+            (id, self.work) = (other, self.work + 1);
+        }
+        (self.work <= MAX_WORK && depth <= limits::LISP_NESTING).then_some(id)
+    }
+
+    fn unify(&mut self, first: TypeId, second: TypeId, depth: usize) -> Option<bool> {
+        let (first, second) = (self.resolve(first, depth)?, self.resolve(second, depth)?);
+        Some(match (self.types[first], self.types[second]) {
+            _ if first == second => true,
+            (_, Type::Unknown) => self.bind(second, first)?,
+            (Type::Unknown, _) => self.bind(first, second)?,
+            (Type::Base(first), Type::Base(second)) => first == second,
+            (Type::Arrow(a, b), Type::Arrow(c, d)) => self.unify(a, c, depth + 1)? && self.unify(b, d, depth + 1)?,
+            _ => false,
+        })
+    }
+
+    fn bind(&mut self, unknown: TypeId, to: TypeId) -> Option<bool> {
+        let finite = !self.occurs(unknown, to, 0)?;
+        if finite {
+            self.types[unknown] = Type::Same(to);
+        }
+        Some(finite)
+    }
+
+    fn occurs(&mut self, unknown: TypeId, within: TypeId, depth: usize) -> Option<bool> {
+        let within = self.resolve(within, depth)?;
+        Some(match self.types[within] {
+            Type::Arrow(argument, result) => self.occurs(unknown, argument, depth + 1)? || self.occurs(unknown, result, depth + 1)?,
+            _ => within == unknown,
+        })
+    }
+
+    fn describe(&mut self, id: TypeId, depth: usize) -> String {
+        match self.resolve(id, 0).filter(|_| depth < 8).map(|id| self.types[id]) {
+            Some(Type::Base(base)) => format!("{base:?}").to_lowercase(),
+            Some(Type::Arrow(argument, result)) => {
+                let (argument, result) = (self.describe(argument, depth + 1), self.describe(result, depth + 1));
+                if argument.contains(' ') { format!("({argument}) -> {result}") } else { format!("{argument} -> {result}") }
+            }
+            _ => "_".into(),
+        }
+    }
+}

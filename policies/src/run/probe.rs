@@ -1,0 +1,54 @@
+use bytemuck::cast_slice;
+use retort_envs::{Field, Observation};
+
+/// A [`Test`](crate::Test) tied to the bytes of one observation space.
+#[derive(Clone, Debug)]
+pub(crate) enum Probe {
+    /// Cells are given by the offset of their first channel.
+    Sees { look: Look, cells: Vec<usize> },
+    SameByte(usize, usize),
+    Equals { field: Field, index: usize, value: f64 },
+    Above { terms: Vec<(f64, Field, usize)>, threshold: f64, inclusive: bool },
+}
+
+/// The value that each listed channel of a cell must have.
+pub(crate) type Pattern = Vec<(usize, u8)>;
+
+/// How to recognise a thing in a cell.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Look {
+    Always(Pattern),
+    /// A pattern for each sentence of a text field, or `None` where the sentence names no such object.
+    BySentence(Field, Vec<Option<Pattern>>),
+}
+
+impl Look {
+    /// A function that says whether the cell at an offset holds the thing.
+    #[inline]
+    pub fn matcher<'a>(&'a self, observation: Observation<'a>) -> impl Fn(usize) -> bool + 'a {
+        let pattern = match self {
+            Self::Always(pattern) => Some(pattern),
+            Self::BySentence(field, patterns) => patterns.get(observation.element(field, 0) as usize).and_then(Option::as_ref),
+        };
+        let bytes: &[u8] = cast_slice(observation.words());
+        move |cell| pattern.is_some_and(|pattern| pattern.iter().fold(true, |all, &(channel, value)| all & (bytes[cell + channel] == value)))
+    }
+}
+
+impl Probe {
+    #[inline]
+    pub fn holds(&self, observation: Observation<'_>) -> bool {
+        match self {
+            Self::Sees { look, cells } => cells.iter().copied().any(look.matcher(observation)),
+            Self::SameByte(first, second) => {
+                let bytes: &[u8] = cast_slice(observation.words());
+                bytes[*first] == bytes[*second]
+            }
+            Self::Equals { field, index, value } => observation.element(field, *index) == *value,
+            Self::Above { terms, threshold, inclusive } => {
+                let sum: f64 = terms.iter().map(|(weight, field, index)| weight * observation.element(field, *index)).sum();
+                sum > *threshold || *inclusive && sum == *threshold
+            }
+        }
+    }
+}

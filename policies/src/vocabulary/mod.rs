@@ -1,0 +1,120 @@
+//! The names by which a program speaks of observations and actions.
+
+mod builder;
+mod check;
+mod things;
+
+use retort_envs::{Spaces, ViewSpace};
+use serde::{Deserialize, Serialize};
+
+pub use builder::VocabularyBuilder;
+pub(crate) use things::{mentioned_things, thing_named, thing_words};
+
+use crate::PolicyError;
+
+/// Which tests a program may make of an observation, and which actions it may take.
+///
+/// It is stored with every program, and it is all that a synthesizer knows of an environment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Vocabulary {
+    actions: Vec<String>,
+    dictionary: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    features: Vec<Feature>,
+    view: Option<View>,
+}
+
+/// One named value of an observation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Feature {
+    /// What programs call it.
+    pub name: String,
+    /// The field of the observation that holds it.
+    pub field: String,
+    /// The shape of that field.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shape: Vec<usize>,
+    /// Its place in the field, in row-major order.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub index: usize,
+    /// The environment's own name for that place, if it has one.
+    pub component: Option<String>,
+    /// The label of each value of a categorical feature. A numeric feature has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<String>,
+    /// Whether Gymnasium gives the label itself, and not its index.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// The grid that a program looks at.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct View {
+    /// The field of the observation that holds it.
+    pub field: String,
+    /// The text field that names the targets, if there is one.
+    pub mission: Option<String>,
+    /// Its size and its words.
+    pub cells: ViewSpace,
+}
+
+impl Vocabulary {
+    /// Everything that the spaces describe, under their own names.
+    pub fn of(spaces: &Spaces) -> Result<Self, PolicyError> {
+        spaces.observation.fields().iter().fold(Self::builder(spaces), |builder, field| builder.field(field.name())).build()
+    }
+
+    /// Starts a vocabulary with the actions of these spaces and no tests.
+    pub fn builder(spaces: &Spaces) -> VocabularyBuilder<'_> {
+        VocabularyBuilder::new(spaces)
+    }
+
+    /// The name of each action.
+    pub fn actions(&self) -> &[String] {
+        &self.actions
+    }
+
+    /// The numeric and categorical features.
+    pub fn features(&self) -> &[Feature] {
+        &self.features
+    }
+
+    /// The grid, if there is one.
+    pub fn view(&self) -> Option<&View> {
+        self.view.as_ref()
+    }
+
+    pub(crate) fn is_dictionary(&self) -> bool {
+        self.dictionary
+    }
+
+    pub(crate) fn action_named(&self, name: &str) -> Option<u8> {
+        find_name(&self.actions, name).map(|action| action as u8)
+    }
+
+    pub(crate) fn feature_named(&self, name: &str) -> Option<usize> {
+        find_name(self.features.iter().map(|feature| &feature.name), name)
+    }
+}
+
+/// The index of `wanted`. Letter case matters only between names that differ in nothing else.
+pub(crate) fn find_name<'a, I>(names: I, wanted: &str) -> Option<usize>
+where
+    I: IntoIterator<Item = &'a String, IntoIter: Clone>,
+{
+    let names = names.into_iter();
+    names.clone().position(|name| name == wanted).or_else(|| {
+        let wanted = wanted.to_lowercase();
+        let mut alike = names.enumerate().filter(|(_, name)| name.to_lowercase() == wanted);
+        alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
+    })
+}
