@@ -75,7 +75,9 @@ pub(crate) fn suggestion<S: AsRef<str>>(word: &str, known: impl IntoIterator<Ite
     let word: String = word.to_lowercase().chars().take(64).collect();
     let distances = known.into_iter().map(|name| (strsim::damerau_levenshtein(&word, name.as_ref()), name));
     match distances.min_by_key(|(distance, _)| *distance) {
-        Some((distance @ 1.., name)) if distance <= word.len() / 3 => format!(" (did you mean `{}`?)", name.as_ref()),
+        Some((distance @ 1.., name)) if distance <= word.len() / 3 => {
+            format!(" (did you mean `{}`?)", name.as_ref())
+        }
         _ => String::new(),
     }
 }

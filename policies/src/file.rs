@@ -76,7 +76,9 @@ impl Program {
         let prefix = notation.footer_prefix();
         let split = lines.iter().position(|line| line.trim().trim_start_matches(prefix).trim() == SEPARATOR);
         let (vocabulary, source) = match split {
-            Some(split) => read_footer(&lines, split, prefix).map(|footer| (footer.vocabulary, footer.distilled_from))?,
+            Some(split) => {
+                read_footer(&lines, split, prefix).map(|footer| (footer.vocabulary, footer.distilled_from))?
+            }
             None => (fallback.clone(), None),
         };
         let body = lines[..split.unwrap_or(lines.len())].join("\n");
@@ -89,14 +91,21 @@ impl Program {
 
     /// The text of a file that [`parse`](Self::parse) reads back, vocabulary included.
     pub fn to_file_text(&self, notation: Notation) -> Result<String, PolicyError> {
-        let footer = Footer { format: FORMAT, distilled_from: self.source().map(String::from), vocabulary: self.vocabulary().clone() };
+        let footer = Footer {
+            format: FORMAT,
+            distilled_from: self.source().map(String::from),
+            vocabulary: self.vocabulary().clone(),
+        };
         let footer = toml::to_string(&footer).map_err(|error| PolicyError::Vocabulary(error.to_string()))?;
         let body = match notation {
             Notation::Rules => self.to_string(),
             Notation::Lisp => self.to_lisp(),
         };
         let prefix = notation.footer_prefix();
-        Ok([SEPARATOR].into_iter().chain(footer.lines()).fold(body + "\n\n", |text, line| text + prefix + line + "\n"))
+        Ok([SEPARATOR]
+            .into_iter()
+            .chain(footer.lines())
+            .fold(body + "\n\n", |text, line| text + prefix + line + "\n"))
     }
 }
 

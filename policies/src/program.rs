@@ -69,14 +69,26 @@ impl Program {
         }
     }
 
-    fn check_decision<'a>(&self, decision: &'a Decision, depth: usize, nesting: usize, names: &mut Names<'a>) -> Result<(), String> {
+    fn check_decision<'a>(
+        &self,
+        decision: &'a Decision,
+        depth: usize,
+        nesting: usize,
+        names: &mut Names<'a>,
+    ) -> Result<(), String> {
         match decision {
             Decision::Act(outcome) => match outcome.mode {
-                Some(mode) if usize::from(mode) >= self.modes.len() => Err(format!("there is no mode {mode}")),
+                Some(mode) if usize::from(mode) >= self.modes.len() => {
+                    Err(format!("there is no mode {mode}"))
+                }
                 _ => self.vocabulary.check_action(outcome.action),
             },
-            Decision::If(_) if depth >= limits::DEPTH => Err(format!("more than {} rules in a row", limits::DEPTH)),
-            Decision::If(_) if nesting > limits::NESTING => Err(format!("rules nest more than {} deep", limits::NESTING)),
+            Decision::If(_) if depth >= limits::DEPTH => {
+                Err(format!("more than {} rules in a row", limits::DEPTH))
+            }
+            Decision::If(_) if nesting > limits::NESTING => {
+                Err(format!("rules nest more than {} deep", limits::NESTING))
+            }
             Decision::If(rule) => {
                 self.check_condition(&rule.condition, 0, names)?;
                 self.check_decision(&rule.then, depth + 1, nesting + 1, names)?;
@@ -85,12 +97,23 @@ impl Program {
         }
     }
 
-    fn check_condition<'a>(&self, condition: &'a Condition, nesting: usize, names: &mut Names<'a>) -> Result<(), String> {
+    fn check_condition<'a>(
+        &self,
+        condition: &'a Condition,
+        nesting: usize,
+        names: &mut Names<'a>,
+    ) -> Result<(), String> {
         match condition {
-            _ if nesting > limits::NESTING => Err(format!("a condition nests more than {} deep", limits::NESTING)),
+            _ if nesting > limits::NESTING => {
+                Err(format!("a condition nests more than {} deep", limits::NESTING))
+            }
             Condition::Atom(atom) => self.vocabulary.check_atom(atom, self.modes.len()),
-            Condition::All(parts) | Condition::Any(parts) if parts.len() < 2 => Err("`and` and `or` join at least two conditions".into()),
-            Condition::Named(name, _) if self.vocabulary.feature_named(name).is_some() => Err(format!("{name:?} is already a feature")),
+            Condition::All(parts) | Condition::Any(parts) if parts.len() < 2 => {
+                Err("`and` and `or` join at least two conditions".into())
+            }
+            Condition::Named(name, _) if self.vocabulary.feature_named(name).is_some() => {
+                Err(format!("{name:?} is already a feature"))
+            }
             Condition::Named(name, body) if *names.entry(name).or_insert(body) != &**body => {
                 Err(format!("{name:?} has two meanings"))
             }

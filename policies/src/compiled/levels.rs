@@ -29,7 +29,11 @@ impl Levels {
     /// Reads every state of the graphs with the sensor, keeping the first `actions` actions of each.
     ///
     /// `None` if a graph is missing or malformed, or if the tables would pass 2 GiB.
-    pub fn new(sensor: &Sensor, actions: usize, graphs: impl IntoIterator<Item = Option<LevelGraph>>) -> Option<Self> {
+    pub fn new(
+        sensor: &Sensor,
+        actions: usize,
+        graphs: impl IntoIterator<Item = Option<LevelGraph>>,
+    ) -> Option<Self> {
         let mut levels = Self { row_width: sensor.width(), actions, ..Self::default() };
         let mut row_starts: HashMap<Box<[u64]>, u32> = HashMap::default();
         let offset = |index: usize| u32::try_from(index).ok().filter(|&offset| offset < Self::ENDED);
@@ -53,7 +57,9 @@ impl Levels {
                 for &next in &next[..actions] {
                     levels.states.push(match (next as usize).checked_sub(count) {
                         None => offset(start + next as usize * (actions + 1))?,
-                        Some(ending) if ending < graph.endings.len() => Self::ENDED + offset(first_ending + ending)?,
+                        Some(ending) if ending < graph.endings.len() => {
+                            Self::ENDED + offset(first_ending + ending)?
+                        }
                         Some(_) => return None,
                     });
                 }

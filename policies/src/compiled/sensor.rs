@@ -28,8 +28,10 @@ impl Sensor {
     /// Compiles tests for the observations of these spaces.
     pub fn new(vocabulary: &Vocabulary, spaces: &Spaces, tests: Vec<Test>) -> Result<Self, PolicyError> {
         let binding = Binding { vocabulary, spaces };
-        let actions = (0..vocabulary.actions().len()).map(|action| binding.action(action as u8).ok()).collect();
-        let mut sensor = Self { tests: Vec::new(), sights: Vec::new(), others: Vec::new(), actions, moves: None };
+        let actions =
+            (0..vocabulary.actions().len()).map(|action| binding.action(action as u8).ok()).collect();
+        let mut sensor =
+            Self { tests: Vec::new(), sights: Vec::new(), others: Vec::new(), actions, moves: None };
         for (bit, test) in tests.iter().enumerate() {
             vocabulary.check_atom(&Atom::Now(test.clone()), 0).map_err(PolicyError::Program)?;
             sensor.add(bit, binding.probe(test)?);
@@ -58,7 +60,8 @@ impl Sensor {
         let row = &mut rows[start..];
         for sight in &self.sights {
             let holds_thing = sight.look.matcher(observation);
-            let found = sight.cells.iter().rev().fold(0, |found, &cell| found << 1 | u64::from(holds_thing(cell)));
+            let found =
+                sight.cells.iter().rev().fold(0, |found, &cell| found << 1 | u64::from(holds_thing(cell)));
             if found != 0 {
                 for &(bit, cells) in &sight.regions {
                     row[bit / 8] |= u8::from(found & cells != 0) << (bit % 8);
@@ -74,7 +77,8 @@ impl Sensor {
     fn add(&mut self, bit: usize, probe: Probe) {
         let Probe::Sees { look, cells } = probe else { return self.others.push((bit, probe)) };
         for cell in cells {
-            let has_room = |sight: &Sight| sight.look == look && (sight.cells.len() < 64 || sight.cells.contains(&cell));
+            let has_room =
+                |sight: &Sight| sight.look == look && (sight.cells.len() < 64 || sight.cells.contains(&cell));
             let index = self.sights.iter().position(has_room).unwrap_or_else(|| {
                 self.sights.push(Sight { look: look.clone(), cells: Vec::new(), regions: Vec::new() });
                 self.sights.len() - 1

@@ -95,7 +95,11 @@ fn narrow(columns: &mut Vec<Column>, byte: usize, survivors: [u64; 2], holds: im
 }
 
 /// Lists, in order of priority, when each outcome fires, given that one of `context` holds.
-fn flatten<'a>(decision: &'a Decision, context: &[Conjunction<'a>], flat: &mut Vec<(Conjunction<'a>, Outcome)>) -> Option<()> {
+fn flatten<'a>(
+    decision: &'a Decision,
+    context: &[Conjunction<'a>],
+    flat: &mut Vec<(Conjunction<'a>, Outcome)>,
+) -> Option<()> {
     let (rules, otherwise) = decision.block();
     for rule in rules {
         flatten(&rule.then, &refine(context.to_vec(), &rule.condition, true)?, flat)?;
@@ -105,7 +109,11 @@ fn flatten<'a>(decision: &'a Decision, context: &[Conjunction<'a>], flat: &mut V
 }
 
 /// The ways in which one of `context` holds and the condition has the `wanted` value.
-fn refine<'a>(mut context: Vec<Conjunction<'a>>, condition: &'a Condition, wanted: bool) -> Option<Vec<Conjunction<'a>>> {
+fn refine<'a>(
+    mut context: Vec<Conjunction<'a>>,
+    condition: &'a Condition,
+    wanted: bool,
+) -> Option<Vec<Conjunction<'a>>> {
     match (condition, wanted) {
         (Condition::Atom(atom), _) => {
             context.iter_mut().for_each(|conjunction| conjunction.push((atom, wanted)));
@@ -116,9 +124,11 @@ fn refine<'a>(mut context: Vec<Conjunction<'a>>, condition: &'a Condition, wante
         (Condition::All(parts), true) | (Condition::Any(parts), false) => {
             parts.iter().try_fold(context, |context, part| refine(context, part, wanted))
         }
-        (Condition::All(parts) | Condition::Any(parts), _) => parts.iter().try_fold(Vec::new(), |mut ways, part| {
-            ways.extend(refine(context.clone(), part, wanted)?);
-            (ways.len() <= RuleTable::MAX_CONJUNCTIONS).then_some(ways)
-        }),
+        (Condition::All(parts) | Condition::Any(parts), _) => {
+            parts.iter().try_fold(Vec::new(), |mut ways, part| {
+                ways.extend(refine(context.clone(), part, wanted)?);
+                (ways.len() <= RuleTable::MAX_CONJUNCTIONS).then_some(ways)
+            })
+        }
     }
 }

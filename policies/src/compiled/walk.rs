@@ -49,7 +49,12 @@ impl Levels {
     ///
     /// The table must come from the sensor that read the levels. `None` if it plainly does not, or if
     /// it takes an action that was left out.
-    pub fn play(&self, table: &RuleTable, levels: Range<usize>, report: impl FnMut(Played) -> ControlFlow<()>) -> Option<ControlFlow<()>> {
+    pub fn play(
+        &self,
+        table: &RuleTable,
+        levels: Range<usize>,
+        report: impl FnMut(Played) -> ControlFlow<()>,
+    ) -> Option<ControlFlow<()>> {
         let offered = table.outcomes.iter().all(|&(_, action)| usize::from(action) < self.actions);
         let levels = levels.start..levels.end.min(self.len());
         (offered && table.row_width == self.row_width).then(|| match table.journey.is_empty() {
@@ -64,7 +69,8 @@ impl Levels {
         mut waiting: Range<usize>,
         mut report: impl FnMut(Played) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut lanes: Vec<Lane> = waiting.by_ref().take(LANES).map(|level| self.begin(table, level)).collect();
+        let mut lanes: Vec<Lane> =
+            waiting.by_ref().take(LANES).map(|level| self.begin(table, level)).collect();
         let mut trails = vec![Trail::default(); if JOURNEY { LANES } else { 0 }];
         while !lanes.is_empty() {
             let (index, played) = self.advance::<JOURNEY>(table, &mut lanes, &mut trails);
@@ -88,20 +94,28 @@ impl Levels {
 
     /// Steps the lanes in turn until one's episode ends.
     #[inline(never)]
-    fn advance<const JOURNEY: bool>(&self, table: &RuleTable, lanes: &mut [Lane], trails: &mut [Trail]) -> (usize, Played) {
+    fn advance<const JOURNEY: bool>(
+        &self,
+        table: &RuleTable,
+        lanes: &mut [Lane],
+        trails: &mut [Trail],
+    ) -> (usize, Played) {
         let (states, rows) = (self.states.as_slice(), self.rows.as_slice());
         loop {
             for (index, lane) in lanes.iter_mut().enumerate() {
                 let Situation { state, recent, survivors: mut alive } = lane.now;
                 let row = &rows[states[state as usize] as usize..];
                 alive &= survivors(&table.now, row);
-                alive = table.recent.iter().fold(alive, |alive, column| alive & column.survivors[usize::from(recent.byte(column.byte))]);
+                alive = table.recent.iter().fold(alive, |alive, column| {
+                    alive & column.survivors[usize::from(recent.byte(column.byte))]
+                });
                 if JOURNEY {
                     for (atom, survivors) in &table.journey {
                         alive &= survivors[usize::from(journey_holds(atom, lane.steps, &trails[index]))];
                     }
                 }
-                let (outcome, action) = table.outcomes[alive.trailing_zeros() as usize % RuleTable::MAX_CONJUNCTIONS];
+                let (outcome, action) =
+                    table.outcomes[alive.trailing_zeros() as usize % RuleTable::MAX_CONJUNCTIONS];
                 if JOURNEY && let Some((moves, clear)) = table.motion {
                     trails[index].follow(moves, action.into(), || row[clear / 8] >> (clear % 8) & 1 == 1);
                 }
@@ -125,7 +139,11 @@ impl Levels {
         let failed = Played { level: lane.level, reward: 0.0, solved: false, steps: lane.steps };
         if let Some(ending) = lane.now.state.checked_sub(Self::ENDED) {
             let ending = self.endings[ending as usize];
-            return Some(Played { reward: ending.reward_after(lane.steps, lane.step_limit), solved: ending.success, ..failed });
+            return Some(Played {
+                reward: ending.reward_after(lane.steps, lane.step_limit),
+                solved: ending.success,
+                ..failed
+            });
         }
         if lane.steps == lane.step_limit || !JOURNEY && lane.now == lane.mark {
             return Some(failed);

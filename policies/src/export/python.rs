@@ -20,7 +20,9 @@ impl Program {
                 (Some(marker), Some(section)) if marker.strip_prefix('/') == Some(section) => skipped = None,
                 (_, Some(_)) => {}
                 (Some("generated"), None) => (source, skipped) = (source + &writer.generated(), marker),
-                (Some(section), None) if !section.starts_with('/') && !writer.needs(section) => skipped = marker,
+                (Some(section), None) if !section.starts_with('/') && !writer.needs(section) => {
+                    skipped = marker
+                }
                 (Some(_), None) => {}
                 (None, None) => source = source + line + "\n",
             }
@@ -43,15 +45,22 @@ impl Writer<'_> {
         self.atoms.iter().any(|atom| match section {
             "trail" => matches!(atom, Atom::Visited(_)),
             "target" => matches!(atom.test(), Some(Test::Sees(Thing::Target(_), _))),
-            _ => matches!(atom, Atom::Visited(_)) || matches!(atom.test(), Some(Test::Sees(..) | Test::SameKind(..))),
+            _ => {
+                matches!(atom, Atom::Visited(_))
+                    || matches!(atom.test(), Some(Test::Sees(..) | Test::SameKind(..)))
+            }
         })
     }
 
     fn generated(&self) -> String {
         let mut lines = self.constants();
         let fields = self.fields_read();
-        let entries = fields.iter().map(|field| format!("{}: _plain({})", quote(field), self.field_source(field)));
-        lines.push(format!("\n\ndef _read(observation: Any) -> dict[str, Any]:\n    return {{{}}}", listed(entries)));
+        let entries =
+            fields.iter().map(|field| format!("{}: _plain({})", quote(field), self.field_source(field)));
+        lines.push(format!(
+            "\n\ndef _read(observation: Any) -> dict[str, Any]:\n    return {{{}}}",
+            listed(entries)
+        ));
         lines.push("\n\ndef _decide(now: dict[str, Any], memory: _Memory) -> str:".into());
         self.block(self.program.rules(), "    ", &mut lines);
         lines.join("\n") + "\n\n\n"
@@ -59,12 +68,18 @@ impl Writer<'_> {
 
     fn constants(&self) -> Vec<String> {
         let vocabulary = self.program.vocabulary();
-        let actions = vocabulary.actions().iter().enumerate().map(|(index, name)| format!("{}: {index}", quote(name)));
+        let actions =
+            vocabulary.actions().iter().enumerate().map(|(index, name)| format!("{}: {index}", quote(name)));
         // `predict` tells a batch from one observation by the axes of a field that the program reads.
         let view = vocabulary.view().map(|view| (view.field.as_str(), 3));
-        let features = vocabulary.features().iter().map(|feature| (feature.field.as_str(), feature.shape.len()));
+        let features =
+            vocabulary.features().iter().map(|feature| (feature.field.as_str(), feature.shape.len()));
         let read = self.fields_read();
-        let (field, axes) = view.into_iter().chain(features).min_by_key(|(field, _)| !read.contains(field)).unwrap_or_default();
+        let (field, axes) = view
+            .into_iter()
+            .chain(features)
+            .min_by_key(|(field, _)| !read.contains(field))
+            .unwrap_or_default();
         let key = if vocabulary.is_dictionary() { quote(field) } else { "None".into() };
         let mut lines = vec![
             format!("SOURCE = {}", quote(self.program.source().unwrap_or_default())),
@@ -78,9 +93,17 @@ impl Writer<'_> {
             lines.extend(words.map(|(value, word)| format!("    {}: ({channel}, {value}),", quote(word))));
         }
         lines.push("}".into());
-        lines.extend(view.mission.iter().filter(|_| self.needs("target")).map(|field| format!("MISSION = {}", quote(field))));
+        lines.extend(
+            view.mission
+                .iter()
+                .filter(|_| self.needs("target"))
+                .map(|field| format!("MISSION = {}", quote(field))),
+        );
         if let Some(motion) = view.cells.motion.as_ref().filter(|_| self.needs("trail")) {
-            lines.push(format!("MOVES = ({})", listed([&motion.left, &motion.right, &motion.forward].map(|name| quote(name)))));
+            lines.push(format!(
+                "MOVES = ({})",
+                listed([&motion.left, &motion.right, &motion.forward].map(|name| quote(name)))
+            ));
             lines.push(format!("PASSABLE = [{}]", listed(motion.passable.iter().map(|words| quote(words)))));
         }
         lines
@@ -93,7 +116,8 @@ impl Writer<'_> {
             Some(Test::Above { terms, .. }) => terms.iter().map(|term| term.feature).collect(),
             _ => Vec::new(),
         });
-        let mut fields: Vec<&str> = features.map(|feature| vocabulary.features()[feature].field.as_str()).collect();
+        let mut fields: Vec<&str> =
+            features.map(|feature| vocabulary.features()[feature].field.as_str()).collect();
         if let Some(view) = vocabulary.view() {
             fields.extend(self.needs("view").then_some(view.field.as_str()));
             fields.extend(view.mission.as_deref().filter(|_| self.needs("target")));
@@ -104,7 +128,11 @@ impl Writer<'_> {
     }
 
     fn field_source(&self, field: &str) -> String {
-        if self.program.vocabulary().is_dictionary() { format!("observation[{}]", quote(field)) } else { "observation".into() }
+        if self.program.vocabulary().is_dictionary() {
+            format!("observation[{}]", quote(field))
+        } else {
+            "observation".into()
+        }
     }
 
     fn block(&self, decision: &Decision, indent: &str, lines: &mut Vec<String>) {
@@ -146,19 +174,26 @@ impl Writer<'_> {
     fn test(&self, test: &Test, seen: &str) -> String {
         let vocabulary = self.program.vocabulary();
         match test {
-            Test::Sees(Thing::Target(index), region) => format!("_sees({seen}, _target({seen}, {index}), {})", place(*region)),
+            Test::Sees(Thing::Target(index), region) => {
+                format!("_sees({seen}, _target({seen}, {index}), {})", place(*region))
+            }
             Test::Sees(thing, region) => {
-                let words = vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
+                let words =
+                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
                 format!("_sees({seen}, {}, {})", quote(&words.join(" ")), place(*region))
             }
-            Test::SameKind(first, second) => format!("_cell({seen}, {})[0] == _cell({seen}, {})[0]", place(*first), place(*second)),
+            Test::SameKind(first, second) => {
+                format!("_cell({seen}, {})[0] == _cell({seen}, {})[0]", place(*first), place(*second))
+            }
             Test::Is { feature, value } => {
                 let feature = &vocabulary.features()[*feature];
                 let wanted = if feature.text { quote(&feature.labels[*value]) } else { value.to_string() };
                 format!("{} == {wanted}", element(feature, seen))
             }
             Test::Above { terms, threshold, inclusive } => {
-                let terms = terms.iter().map(|term| format!("{:?} * {}", term.weight, element(&vocabulary.features()[term.feature], seen)));
+                let terms = terms.iter().map(|term| {
+                    format!("{:?} * {}", term.weight, element(&vocabulary.features()[term.feature], seen))
+                });
                 let comparison = if *inclusive { ">=" } else { ">" };
                 format!("{} {comparison} {threshold:?}", terms.collect::<Vec<_>>().join(" + "))
             }

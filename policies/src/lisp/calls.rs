@@ -8,7 +8,12 @@ use crate::vocabulary::find_name;
 use crate::{Atom, Condition, Outcome, PolicyError, Position, Region, Test, Weighted, limits};
 
 impl<'t> Reducer<'t> {
-    pub(super) fn call(&mut self, primitive: Primitive, arguments: &[Value<'t>], at: Position) -> Result<Value<'t>, PolicyError> {
+    pub(super) fn call(
+        &mut self,
+        primitive: Primitive,
+        arguments: &[Value<'t>],
+        at: Position,
+    ) -> Result<Value<'t>, PolicyError> {
         Ok(match (primitive, arguments) {
             (Primitive::Not, [Known(holds)]) => Known(!holds),
             (Primitive::Not, [Holds(condition)]) => Holds(!condition.clone()),
@@ -18,16 +23,21 @@ impl<'t> Reducer<'t> {
                 if *holds == (primitive == Primitive::Or) { Known(*holds) } else { other.clone() }
             }
             (Primitive::Previously, [Known(holds)]) => Known(*holds),
-            (Primitive::Previously, [Holds(condition)]) => {
-                Holds(condition.previously().ok_or_else(|| at.error("expected a test of the observation, found one of memory"))?)
-            }
+            (Primitive::Previously, [Holds(condition)]) => Holds(
+                condition
+                    .previously()
+                    .ok_or_else(|| at.error("expected a test of the observation, found one of memory"))?,
+            ),
             (Primitive::Get, [_, x, y]) => Cell(self.region([x, y, x, y], at)?),
             (Primitive::EqObj, [Constant(Thing(first)), Constant(Thing(second))]) => Known(first == second),
             (Primitive::EqDirection, [Constant(first), Constant(second)]) => Known(first == second),
             (Primitive::EqDirection, [Facing, Facing]) => Known(true),
-            (Primitive::SetMode, [Constant(Name(mode)), Act(outcome)]) => Act(Outcome { mode: Some(self.modes.set(mode, at)?), ..*outcome }),
+            (Primitive::SetMode, [Constant(Name(mode)), Act(outcome)]) => {
+                Act(Outcome { mode: Some(self.modes.set(mode, at)?), ..*outcome })
+            }
             (Primitive::NamedAction, [Constant(Name(name))]) => {
-                let action = self.vocabulary.action_named(name).ok_or_else(|| unknown("an action", name, at))?;
+                let action =
+                    self.vocabulary.action_named(name).ok_or_else(|| unknown("an action", name, at))?;
                 Act(Outcome { action, mode: None })
             }
             (Primitive::Times, [Constant(Number(weight)), Constant(Name(name))]) => {
@@ -42,33 +52,57 @@ impl<'t> Reducer<'t> {
         })
     }
 
-    fn atom(&mut self, primitive: Primitive, arguments: &[Value<'t>], at: Position) -> Result<Atom, PolicyError> {
+    fn atom(
+        &mut self,
+        primitive: Primitive,
+        arguments: &[Value<'t>],
+        at: Position,
+    ) -> Result<Atom, PolicyError> {
         Ok(match (primitive, arguments) {
             (Primitive::Visited, [a, b, c, d]) => Atom::Visited(self.region([a, b, c, d], at)?),
-            (Primitive::Acted, [ago, Act(outcome)]) => Atom::Acted { ago: whole(ago, at)?, action: outcome.action },
+            (Primitive::Acted, [ago, Act(outcome)]) => {
+                Atom::Acted { ago: whole(ago, at)?, action: outcome.action }
+            }
             (Primitive::InMode, [Constant(Name(mode))]) => Atom::Mode(self.modes.tested(mode, at)?),
             (Primitive::StepAbove, [count]) => Atom::StepAbove(whole(count, at)?),
-            (Primitive::StepMod, [period, phase]) => Atom::StepMod { period: whole(period, at)?, phase: whole(phase, at)? },
+            (Primitive::StepMod, [period, phase]) => {
+                Atom::StepMod { period: whole(period, at)?, phase: whole(phase, at)? }
+            }
             _ => Atom::Now(self.test(primitive, arguments, at)?),
         })
     }
 
     fn test(&self, primitive: Primitive, arguments: &[Value<'t>], at: Position) -> Result<Test, PolicyError> {
         Ok(match (primitive, arguments) {
-            (Primitive::EqObj, [Cell(cell), Constant(Thing(thing))] | [Constant(Thing(thing)), Cell(cell)]) => Test::Sees(*thing, *cell),
+            (
+                Primitive::EqObj,
+                [Cell(cell), Constant(Thing(thing))] | [Constant(Thing(thing)), Cell(cell)],
+            ) => Test::Sees(*thing, *cell),
             (Primitive::EqObj, [Cell(first), Cell(second)]) => Test::SameKind(*first, *second),
-            (Primitive::EqDirection, [Facing, Constant(Direction(value))] | [Constant(Direction(value)), Facing]) => {
-                Test::Is { feature: self.feature(DIRECTION, at)?, value: *value }
+            (
+                Primitive::EqDirection,
+                [Facing, Constant(Direction(value))] | [Constant(Direction(value)), Facing],
+            ) => Test::Is { feature: self.feature(DIRECTION, at)?, value: *value },
+            (Primitive::Sees, [_, Constant(Thing(thing)), a, b, c, d]) => {
+                Test::Sees(*thing, self.region([a, b, c, d], at)?)
             }
-            (Primitive::Sees, [_, Constant(Thing(thing)), a, b, c, d]) => Test::Sees(*thing, self.region([a, b, c, d], at)?),
-            (Primitive::Sees, _) => return Err(at.error("expected an object constant, such as `goal-obj`, found a cell")),
+            (Primitive::Sees, _) => {
+                return Err(at.error("expected an object constant, such as `goal-obj`, found a cell"));
+            }
             (Primitive::Is, [Constant(Name(name)), Constant(Name(label))]) => {
                 let feature = self.feature(name, at)?;
                 let value = find_name(&self.vocabulary.features()[feature].labels, label);
-                Test::Is { feature, value: value.ok_or_else(|| unknown("one of the feature's labels", label, at))? }
+                Test::Is {
+                    feature,
+                    value: value.ok_or_else(|| unknown("one of the feature's labels", label, at))?,
+                }
             }
             (Primitive::Above | Primitive::AtLeast, [Sum(terms), Constant(Number(threshold))]) => {
-                Test::Above { terms: terms.clone(), threshold: *threshold, inclusive: primitive == Primitive::AtLeast }
+                Test::Above {
+                    terms: terms.clone(),
+                    threshold: *threshold,
+                    inclusive: primitive == Primitive::AtLeast,
+                }
             }
             _ => return Err(self.ill_typed()),
         })

@@ -27,7 +27,10 @@ fn join(primitive: Primitive, terms: &[String]) -> String {
 impl Printer<'_> {
     fn decision(&self, decision: &Decision) -> String {
         match decision {
-            Decision::If(rule) => call(Primitive::If, &[self.condition(&rule.condition), self.decision(&rule.then), self.decision(&rule.otherwise)]),
+            Decision::If(rule) => call(
+                Primitive::If,
+                &[self.condition(&rule.condition), self.decision(&rule.then), self.decision(&rule.otherwise)],
+            ),
             Decision::Act(outcome) => match outcome.mode {
                 Some(mode) => call(Primitive::SetMode, &[self.mode(mode), self.action(outcome.action)]),
                 None => self.action(outcome.action),
@@ -53,7 +56,9 @@ impl Printer<'_> {
             Atom::Acted { ago, action } => call(Primitive::Acted, &[ago.to_string(), self.action(*action)]),
             Atom::Mode(mode) => call(Primitive::InMode, &[self.mode(*mode)]),
             Atom::StepAbove(count) => call(Primitive::StepAbove, &[count.to_string()]),
-            Atom::StepMod { period, phase } => call(Primitive::StepMod, &[period.to_string(), phase.to_string()]),
+            Atom::StepMod { period, phase } => {
+                call(Primitive::StepMod, &[period.to_string(), phase.to_string()])
+            }
             Atom::Visited(region) => call(Primitive::Visited, &self.corners(*region)),
         }
     }
@@ -63,7 +68,8 @@ impl Printer<'_> {
         let get = |cell: Region| call(Primitive::Get, &["$1".into(), self.corners(cell)[0].clone()]);
         match test {
             Test::Sees(thing, region) => {
-                let words = vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
+                let words =
+                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
                 let thing = words.join("-") + "-obj";
                 match region.is_cell() {
                     true => call(Primitive::EqObj, &[get(*region), thing]),
@@ -72,12 +78,17 @@ impl Printer<'_> {
             }
             Test::SameKind(first, second) => call(Primitive::EqObj, &[get(*first), get(*second)]),
             Test::Is { feature, value } => match &vocabulary.features()[*feature] {
-                feature if feature.name == DIRECTION => call(Primitive::EqDirection, &["$0".into(), format!("direction-{value}")]),
+                feature if feature.name == DIRECTION => {
+                    call(Primitive::EqDirection, &["$0".into(), format!("direction-{value}")])
+                }
                 feature => call(Primitive::Is, &[quote(&feature.name), quote(&feature.labels[*value])]),
             },
             Test::Above { terms, threshold, inclusive } => {
                 let name = |feature: usize| quote(&vocabulary.features()[feature].name);
-                let terms: Vec<String> = terms.iter().map(|term| call(Primitive::Times, &[term.weight.to_string(), name(term.feature)])).collect();
+                let terms: Vec<String> = terms
+                    .iter()
+                    .map(|term| call(Primitive::Times, &[term.weight.to_string(), name(term.feature)]))
+                    .collect();
                 let comparison = if *inclusive { Primitive::AtLeast } else { Primitive::Above };
                 call(comparison, &[join(Primitive::Plus, &terms), threshold.to_string()])
             }
@@ -86,7 +97,10 @@ impl Printer<'_> {
 
     fn corners(&self, region: Region) -> [String; 2] {
         let middle = self.0.vocabulary().view().map_or(0, |view| Region::view(view.cells.size).right);
-        [format!("{} {}", region.left + middle, region.near), format!("{} {}", region.right + middle, region.far)]
+        [
+            format!("{} {}", region.left + middle, region.near),
+            format!("{} {}", region.right + middle, region.far),
+        ]
     }
 
     fn action(&self, action: u8) -> String {

@@ -26,7 +26,11 @@ impl<'a> Reader<'a> {
         let (taken, rest) = self.rest.split_at(length);
         for letter in taken.chars() {
             let Position { line, column } = self.at;
-            self.at = if letter == '\n' { Position { line: line + 1, column: 1 } } else { Position { line, column: column + 1 } };
+            self.at = if letter == '\n' {
+                Position { line: line + 1, column: 1 }
+            } else {
+                Position { line, column: column + 1 }
+            };
         }
         self.rest = rest;
         taken
@@ -44,13 +48,18 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&self) -> &'a str {
-        self.rest.split(|next: char| next.is_whitespace() || "();\"".contains(next)).next().unwrap_or_default()
+        self.rest
+            .split(|next: char| next.is_whitespace() || "();\"".contains(next))
+            .next()
+            .unwrap_or_default()
     }
 
     fn term(&mut self, nesting: usize) -> Result<Term, PolicyError> {
         let (first, at) = (self.peek(), self.at);
         let node = match first {
-            _ if nesting > limits::LISP_NESTING => Err(at.error(format!("past the limit of {} levels of nesting", limits::LISP_NESTING))),
+            _ if nesting > limits::LISP_NESTING => {
+                Err(at.error(format!("past the limit of {} levels of nesting", limits::LISP_NESTING)))
+            }
             None => Err(at.error("expected a term, found the end of the program")),
             Some(')') => Err(at.error("expected a term, found `)`")),
             Some('(') => self.list(nesting + 1),
@@ -94,7 +103,8 @@ impl<'a> Reader<'a> {
             let actions = self.vocabulary.actions().iter().map(|action| format!("{action}-action"));
             let kinds = self.vocabulary.view().into_iter().flat_map(|view| &view.cells.channels[0].words);
             let primitives = PRIMITIVES.iter().map(|(_, name, _)| (*name).to_owned());
-            let hint = suggestion(word, primitives.chain(actions).chain(kinds.map(|kind| format!("{kind}-obj"))));
+            let hint =
+                suggestion(word, primitives.chain(actions).chain(kinds.map(|kind| format!("{kind}-obj"))));
             let word: String = word.escape_debug().take(60).collect();
             at.error(format!("expected a primitive, a constant or a variable, found `{word}`{hint}"))
         })

@@ -41,7 +41,8 @@ pub(super) struct Reducer<'t> {
 type Reduced<T = ValueId> = Result<T, PolicyError>;
 
 pub(super) fn reduce(term: &Term, vocabulary: &Vocabulary) -> Reduced<(Decision, Vec<String>)> {
-    let mut reducer = Reducer { vocabulary, modes: Modes::new(), values: Vec::new(), work: 0, depth: 0, start: term.at };
+    let mut reducer =
+        Reducer { vocabulary, modes: Modes::new(), values: Vec::new(), work: 0, depth: 0, start: term.at };
     let mut value = reducer.evaluate(term, None)?;
     for argument in [Value::Map, Value::Facing] {
         let argument = reducer.add(argument)?;
@@ -103,7 +104,9 @@ impl<'t> Reducer<'t> {
             Node::Lambda(body) => this.add(Value::Closure(body, scope)),
             Node::Function(body) => this.evaluate(body, None),
             Node::Primitive(primitive) => this.add(Value::Partial(*primitive, Vec::new(), term.at)),
-            Node::Constant(Constant::Action(action)) => this.add(Value::Act(Outcome { action: *action, mode: None })),
+            Node::Constant(Constant::Action(action)) => {
+                this.add(Value::Act(Outcome { action: *action, mode: None }))
+            }
             Node::Constant(constant) => this.add(Value::Constant(constant.clone())),
             Node::Apply(head, arguments) => {
                 let mut function = this.evaluate(head, scope)?;
@@ -176,12 +179,16 @@ impl<'t> Reducer<'t> {
         let value = match (self.get(first)?, self.get(second)?) {
             (Value::Map, Value::Map) => Value::Map,
             (Value::Known(first), Value::Known(second)) if first == second => Value::Known(first),
-            (Value::Known(holds), Value::Known(_)) => Value::Holds(if holds { condition } else { !condition }),
+            (Value::Known(holds), Value::Known(_)) => {
+                Value::Holds(if holds { condition } else { !condition })
+            }
             (Value::Known(true), Value::Holds(other)) => Value::Holds(condition.or(other)),
             (Value::Known(false), Value::Holds(other)) => Value::Holds((!condition).and(other)),
             (Value::Holds(other), Value::Known(true)) => Value::Holds((!condition).or(other)),
             (Value::Holds(other), Value::Known(false)) => Value::Holds(condition.and(other)),
-            (Value::Holds(first), Value::Holds(second)) => Value::Holds(condition.clone().and(first).or((!condition).and(second))),
+            (Value::Holds(first), Value::Holds(second)) => {
+                Value::Holds(condition.clone().and(first).or((!condition).and(second)))
+            }
             _ => Value::Choice(condition, first, second),
         };
         self.add(value)
@@ -190,7 +197,9 @@ impl<'t> Reducer<'t> {
     fn rules(&mut self, value: ValueId) -> Reduced<Decision> {
         self.deeper(|this| match this.get(value)? {
             Value::Act(outcome) => Ok(Decision::Act(outcome)),
-            Value::Choice(condition, first, second) => Ok(Decision::branch(condition, this.rules(first)?, this.rules(second)?)),
+            Value::Choice(condition, first, second) => {
+                Ok(Decision::branch(condition, this.rules(first)?, this.rules(second)?))
+            }
             _ => Err(this.ill_typed()),
         })
     }

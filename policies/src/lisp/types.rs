@@ -48,7 +48,11 @@ impl Types {
     }
 
     fn curried(&mut self, parts: Vec<TypeId>) -> TypeId {
-        parts.into_iter().rev().reduce(|result, argument| self.add(Type::Arrow(argument, result))).unwrap_or_default()
+        parts
+            .into_iter()
+            .rev()
+            .reduce(|result, argument| self.add(Type::Arrow(argument, result)))
+            .unwrap_or_default()
     }
 
     fn signature(&mut self, bases: &[Base]) -> TypeId {
@@ -80,7 +84,9 @@ impl Types {
                 self.require(wanted, function, term.at)
             }
             leaf => {
-                let found = self.leaf_type(leaf, scope).ok_or_else(|| term.at.error("expected a variable that a lambda binds"))?;
+                let found = self
+                    .leaf_type(leaf, scope)
+                    .ok_or_else(|| term.at.error("expected a variable that a lambda binds"))?;
                 self.require(wanted, found, term.at)
             }
         }
@@ -118,7 +124,11 @@ impl Types {
     fn require(&mut self, wanted: TypeId, found: TypeId, at: Position) -> Result<(), PolicyError> {
         match self.unify(wanted, found, 0) {
             Some(true) => Ok(()),
-            Some(false) => Err(at.error(format!("expected type {}, found {}", self.describe(wanted, 0), self.describe(found, 0)))),
+            Some(false) => Err(at.error(format!(
+                "expected type {}, found {}",
+                self.describe(wanted, 0),
+                self.describe(found, 0)
+            ))),
             None => Err(at.error("the types here are too large to check")),
         }
     }
@@ -139,7 +149,9 @@ impl Types {
             (_, Type::Unknown) => self.bind(second, first)?,
             (Type::Unknown, _) => self.bind(first, second)?,
             (Type::Base(first), Type::Base(second)) => first == second,
-            (Type::Arrow(a, b), Type::Arrow(c, d)) => self.unify(a, c, depth + 1)? && self.unify(b, d, depth + 1)?,
+            (Type::Arrow(a, b), Type::Arrow(c, d)) => {
+                self.unify(a, c, depth + 1)? && self.unify(b, d, depth + 1)?
+            }
             _ => false,
         })
     }
@@ -155,7 +167,9 @@ impl Types {
     fn occurs(&mut self, unknown: TypeId, within: TypeId, depth: usize) -> Option<bool> {
         let within = self.resolve(within, depth)?;
         Some(match self.types[within] {
-            Type::Arrow(argument, result) => self.occurs(unknown, argument, depth + 1)? || self.occurs(unknown, result, depth + 1)?,
+            Type::Arrow(argument, result) => {
+                self.occurs(unknown, argument, depth + 1)? || self.occurs(unknown, result, depth + 1)?
+            }
             _ => within == unknown,
         })
     }
@@ -164,8 +178,13 @@ impl Types {
         match self.resolve(id, 0).filter(|_| depth < 8).map(|id| self.types[id]) {
             Some(Type::Base(base)) => format!("{base:?}").to_lowercase(),
             Some(Type::Arrow(argument, result)) => {
-                let (argument, result) = (self.describe(argument, depth + 1), self.describe(result, depth + 1));
-                if argument.contains(' ') { format!("({argument}) -> {result}") } else { format!("{argument} -> {result}") }
+                let (argument, result) =
+                    (self.describe(argument, depth + 1), self.describe(result, depth + 1));
+                if argument.contains(' ') {
+                    format!("({argument}) -> {result}")
+                } else {
+                    format!("{argument} -> {result}")
+                }
             }
             _ => "_".into(),
         }

@@ -30,19 +30,31 @@ impl Interpreter {
         let probe = |atom: &Atom| atom.test().map(|test| binding.probe(test)).transpose();
         let rules = program.rules().try_map(&mut |atom| probe(atom).map(|probe| (atom.clone(), probe)))?;
         let atoms = program.rules().atoms();
-        let recalled = atoms.iter().filter_map(|atom| if let Atom::Acted { action, .. } = atom { Some(*action) } else { None });
+        let recalled = atoms
+            .iter()
+            .filter_map(|atom| if let Atom::Acted { action, .. } = atom { Some(*action) } else { None });
         let mut actions = vec![None; program.vocabulary().actions().len()];
         for action in program.rules().outcomes().iter().map(|outcome| outcome.action).chain(recalled) {
             actions[usize::from(action)] = Some(binding.action(action)?);
         }
-        let motion = atoms.iter().any(|atom| matches!(atom, Atom::Visited(_))).then(|| binding.motion()).transpose()?;
+        let motion = atoms
+            .iter()
+            .any(|atom| matches!(atom, Atom::Visited(_)))
+            .then(|| binding.motion())
+            .transpose()?;
         let looks_back = atoms.iter().any(|atom| matches!(atom, Atom::Previously(_)));
         Ok(Self { rules, actions, motion, looks_back })
     }
 
     /// The memory with which an episode starts.
     pub fn memory(&self) -> Memory {
-        Memory { recent: Recent::START, steps: 0, previous: Vec::new(), trail: Trail::default(), way_is_clear: false }
+        Memory {
+            recent: Recent::START,
+            steps: 0,
+            previous: Vec::new(),
+            trail: Trail::default(),
+            way_is_clear: false,
+        }
     }
 
     /// Chooses the action for an observation of the spaces given to [`new`](Self::new).

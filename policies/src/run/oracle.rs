@@ -10,7 +10,8 @@ impl Oracle for Program {
     }
 
     fn actor(&self, spaces: &Spaces, slots: usize) -> Result<Box<dyn Actor + '_>, OracleError> {
-        let interpreter = Interpreter::new(self, spaces).map_err(|error| OracleError::Mismatch(error.to_string()))?;
+        let interpreter =
+            Interpreter::new(self, spaces).map_err(|error| OracleError::Mismatch(error.to_string()))?;
         Ok(Box::new(ProgramActor { memories: vec![interpreter.memory(); slots], interpreter }))
     }
 }
@@ -21,7 +22,12 @@ struct ProgramActor {
 }
 
 impl Actor for ProgramActor {
-    fn act(&mut self, turns: &[Turn], observations: &Observations, choices: &mut Choices) -> Result<(), OracleError> {
+    fn act(
+        &mut self,
+        turns: &[Turn],
+        observations: &Observations,
+        choices: &mut Choices,
+    ) -> Result<(), OracleError> {
         for (index, turn) in turns.iter().enumerate() {
             let memory = &mut self.memories[turn.slot];
             match turn.cue {

@@ -5,10 +5,21 @@ use retort_envs::{Field, Observation};
 #[derive(Clone, Debug)]
 pub(crate) enum Probe {
     /// Cells are given by the offset of their first channel.
-    Sees { look: Look, cells: Vec<usize> },
+    Sees {
+        look: Look,
+        cells: Vec<usize>,
+    },
     SameByte(usize, usize),
-    Equals { field: Field, index: usize, value: f64 },
-    Above { terms: Vec<(f64, Field, usize)>, threshold: f64, inclusive: bool },
+    Equals {
+        field: Field,
+        index: usize,
+        value: f64,
+    },
+    Above {
+        terms: Vec<(f64, Field, usize)>,
+        threshold: f64,
+        inclusive: bool,
+    },
 }
 
 /// The value that each listed channel of a cell must have.
@@ -28,10 +39,16 @@ impl Look {
     pub fn matcher<'a>(&'a self, observation: Observation<'a>) -> impl Fn(usize) -> bool + 'a {
         let pattern = match self {
             Self::Always(pattern) => Some(pattern),
-            Self::BySentence(field, patterns) => patterns.get(observation.element(field, 0) as usize).and_then(Option::as_ref),
+            Self::BySentence(field, patterns) => {
+                patterns.get(observation.element(field, 0) as usize).and_then(Option::as_ref)
+            }
         };
         let bytes: &[u8] = cast_slice(observation.words());
-        move |cell| pattern.is_some_and(|pattern| pattern.iter().fold(true, |all, &(channel, value)| all & (bytes[cell + channel] == value)))
+        move |cell| {
+            pattern.is_some_and(|pattern| {
+                pattern.iter().fold(true, |all, &(channel, value)| all & (bytes[cell + channel] == value))
+            })
+        }
     }
 }
 
@@ -46,7 +63,10 @@ impl Probe {
             }
             Self::Equals { field, index, value } => observation.element(field, *index) == *value,
             Self::Above { terms, threshold, inclusive } => {
-                let sum: f64 = terms.iter().map(|(weight, field, index)| weight * observation.element(field, *index)).sum();
+                let sum: f64 = terms
+                    .iter()
+                    .map(|(weight, field, index)| weight * observation.element(field, *index))
+                    .sum();
                 sum > *threshold || *inclusive && sum == *threshold
             }
         }

@@ -60,7 +60,8 @@ impl<A> Condition<A> {
 
     /// The same condition over other atoms.
     pub fn try_map<B, E>(&self, convert: &mut impl FnMut(&A) -> Result<B, E>) -> Result<Condition<B>, E> {
-        let mut each = |parts: &[Self]| parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>();
+        let mut each =
+            |parts: &[Self]| parts.iter().map(|part| part.try_map(convert)).collect::<Result<_, E>>();
         Ok(match self {
             Self::All(parts) => Condition::All(each(parts)?),
             Self::Any(parts) => Condition::Any(each(parts)?),

@@ -31,12 +31,17 @@ impl Region {
     /// The parts of a view that have a name of their own.
     pub(crate) fn named(size: usize) -> [(&'static str, Self); 3] {
         let view = Self::view(size);
-        [("ahead", Self { near: 1, ..view }), ("left", Self { right: -1, ..view }), ("right", Self { left: 1, ..view })]
+        [
+            ("ahead", Self { near: 1, ..view }),
+            ("left", Self { right: -1, ..view }),
+            ("right", Self { left: 1, ..view }),
+        ]
     }
 
     /// Its cells, each as distances ahead and to the right.
     pub fn cells(self) -> impl Iterator<Item = (i8, i8)> {
-        (self.near..=self.far).flat_map(move |ahead| (self.left..=self.right).map(move |right| (ahead, right)))
+        (self.near..=self.far)
+            .flat_map(move |ahead| (self.left..=self.right).map(move |right| (ahead, right)))
     }
 
     /// Whether it is one cell.
@@ -47,6 +52,7 @@ impl Region {
     /// Whether it has cells, and a view with this side holds them all.
     pub fn fits(self, size: usize) -> bool {
         let view = Self::view(size);
-        [view.near, self.near, self.far, view.far].is_sorted() && [view.left, self.left, self.right, view.right].is_sorted()
+        [view.near, self.near, self.far, view.far].is_sorted()
+            && [view.left, self.left, self.right, view.right].is_sorted()
     }
 }

@@ -59,7 +59,9 @@ impl Parser<'_> {
                 let holds = self.copula()?;
                 Ok((Test::Is { feature, value: self.one_of("a label", labels)? }, holds))
             }
-            None if self.tokens.peek().kind != Kind::Number && !self.tokens.is_at("-") => Err(self.unknown_test()),
+            None if self.tokens.peek().kind != Kind::Number && !self.tokens.is_at("-") => {
+                Err(self.unknown_test())
+            }
             _ => self.threshold(),
         }
     }
@@ -69,7 +71,9 @@ impl Parser<'_> {
         let Some(view) = self.vocabulary.view() else { return Ok(None) };
         let (at, mut words) = (self.tokens.peek().at, Vec::new());
         while self.tokens.peek().kind == Kind::Word
-            && (self.tokens.is_at("second") || self.tokens.is_at("third") || thing_named(&view.cells, self.tokens.name()).is_some())
+            && (self.tokens.is_at("second")
+                || self.tokens.is_at("third")
+                || thing_named(&view.cells, self.tokens.name()).is_some())
         {
             words.push(self.tokens.advance().text);
         }
@@ -81,7 +85,10 @@ impl Parser<'_> {
     }
 
     fn place(&mut self) -> Result<Region, PolicyError> {
-        let view = self.vocabulary.view().ok_or_else(|| self.tokens.peek().at.error("this vocabulary has no view"))?;
+        let view = self
+            .vocabulary
+            .view()
+            .ok_or_else(|| self.tokens.peek().at.error("this vocabulary has no view"))?;
         parse_place(&mut self.tokens, view.cells.size)
     }
 
@@ -100,12 +107,18 @@ impl Parser<'_> {
         let (inclusive, holds) = self.comparison()?;
         let at = self.tokens.peek().at;
         let count = self.tokens.number::<u32>("a whole number")?.checked_sub(inclusive.into());
-        Ok((Atom::StepAbove(count.ok_or_else(|| at.error("expected a number above 0, as `step` is never negative"))?), holds))
+        Ok((
+            Atom::StepAbove(
+                count.ok_or_else(|| at.error("expected a number above 0, as `step` is never negative"))?,
+            ),
+            holds,
+        ))
     }
 
     /// Whether the comparison is `>=` or its opposite, and whether it points upwards.
     fn comparison(&mut self) -> Result<(bool, bool), PolicyError> {
-        let meanings = [(">", (false, true)), (">=", (true, true)), ("<=", (false, false)), ("<", (true, false))];
+        let meanings =
+            [(">", (false, true)), (">=", (true, true)), ("<=", (false, false)), ("<", (true, false))];
         let found = meanings.into_iter().find(|(symbol, _)| self.tokens.eat(symbol));
         found.map(|(_, meaning)| meaning).ok_or_else(|| self.tokens.expected("`>`, `>=`, `<` or `<=`"))
     }
@@ -131,23 +144,33 @@ impl Parser<'_> {
             self.tokens.expect("*")?;
         }
         let feature = self.free_name().and_then(|name| self.vocabulary.feature_named(name));
-        let feature = feature.ok_or_else(|| self.tokens.expected_among("a numeric feature", &self.known_words()))?;
+        let feature =
+            feature.ok_or_else(|| self.tokens.expected_among("a numeric feature", &self.known_words()))?;
         self.tokens.advance();
         Ok(Weighted { weight, feature })
     }
 
     fn known_words(&self) -> Vec<&str> {
-        let things = self.vocabulary.view().into_iter().flat_map(|view| &view.cells.channels).flat_map(|channel| &channel.words);
+        let things = self
+            .vocabulary
+            .view()
+            .into_iter()
+            .flat_map(|view| &view.cells.channels)
+            .flat_map(|channel| &channel.words);
         let features = self.vocabulary.features().iter().map(|feature| &feature.name);
         let memory = ["last", "action", "mode", "step", "visited", "previously"];
         things.chain(features).chain(&self.names).map(String::as_str).chain(memory).collect()
     }
 
     fn unknown_test(&self) -> PolicyError {
-        let features: Vec<&str> = self.vocabulary.features().iter().take(8).map(|feature| feature.name.as_str()).collect();
+        let features: Vec<&str> =
+            self.vocabulary.features().iter().take(8).map(|feature| feature.name.as_str()).collect();
         let thing = self.vocabulary.view().map(|_| "a thing and its place".to_owned());
         let feature = (!features.is_empty()).then(|| format!("a feature ({})", features.join(", ")));
         let kinds: Vec<String> = thing.into_iter().chain(feature).collect();
-        self.tokens.expected_among(&format!("a test: {} or an item of memory", kinds.join(", ")), &self.known_words())
+        self.tokens.expected_among(
+            &format!("a test: {} or an item of memory", kinds.join(", ")),
+            &self.known_words(),
+        )
     }
 }

@@ -73,12 +73,21 @@ impl Tokens {
                 let plain = |kind, length: usize| (Some((kind, rest[..length].to_owned())), length);
                 let (token, length) = match first {
                     _ if first.is_whitespace() => (None, first.len_utf8()),
-                    '"' => read_quoted(rest, at).map(|(text, length)| (Some((Kind::Quoted, text)), length))?,
+                    '"' => {
+                        read_quoted(rest, at).map(|(text, length)| (Some((Kind::Quoted, text)), length))?
+                    }
                     '0'..='9' | '.' => plain(Kind::Number, number_length(rest)),
-                    _ if starts_word(first) => plain(Kind::Word, rest.find(|next| !continues_word(next)).unwrap_or(rest.len())),
+                    _ if starts_word(first) => {
+                        plain(Kind::Word, rest.find(|next| !continues_word(next)).unwrap_or(rest.len()))
+                    }
                     _ => match SYMBOLS.iter().find(|symbol| rest.starts_with(*symbol)) {
                         Some(symbol) => plain(Kind::Symbol, symbol.len()),
-                        None => return Err(at.error(format!("expected a word, a number or one of {}, found {first:?}", SYMBOLS.join(" ")))),
+                        None => {
+                            return Err(at.error(format!(
+                                "expected a word, a number or one of {}, found {first:?}",
+                                SYMBOLS.join(" ")
+                            )));
+                        }
                     },
                 };
                 tokens.extend(token.map(|(kind, text)| Token { kind, text, at }));
@@ -140,7 +149,11 @@ impl Tokens {
         let found = match kind {
             Kind::LineEnd => "the end of the line".into(),
             Kind::TextEnd => "the end of the program".into(),
-            _ => format!("`{}`{}", text.escape_debug().take(60).collect::<String>(), crate::error::suggestion(text, known)),
+            _ => format!(
+                "`{}`{}",
+                text.escape_debug().take(60).collect::<String>(),
+                crate::error::suggestion(text, known)
+            ),
         };
         at.error(format!("expected {what}, found {found}"))
     }

@@ -19,7 +19,8 @@ pub(super) struct Parser<'a> {
 /// The rules of a text, and the names of its modes from 1 on.
 pub(crate) fn parse(text: &str, vocabulary: &Vocabulary) -> Result<(Decision, Vec<String>), PolicyError> {
     let tokens = Tokens::new(text)?;
-    let mut parser = Parser { tokens, vocabulary, modes: Modes::new(), names: Vec::new(), bodies: Vec::new(), tests: 0 };
+    let mut parser =
+        Parser { tokens, vocabulary, modes: Modes::new(), names: Vec::new(), bodies: Vec::new(), tests: 0 };
     while parser.tokens.eat("let") {
         parser.definition()?;
     }
@@ -54,7 +55,9 @@ impl Parser<'_> {
 
     /// The next token, if it can name a feature or a definition.
     pub fn free_name(&self) -> Option<&str> {
-        self.tokens.name().filter(|name| self.tokens.peek().kind == Kind::Quoted || !is_reserved(name, self.vocabulary))
+        self.tokens
+            .name()
+            .filter(|name| self.tokens.peek().kind == Kind::Quoted || !is_reserved(name, self.vocabulary))
     }
 
     /// Rules up to and including an `otherwise`, which ends the block whatever the indentation.
@@ -65,7 +68,9 @@ impl Parser<'_> {
             self.within(depth < limits::DEPTH, "rules in a row", limits::DEPTH)?;
             self.within(nesting <= limits::NESTING, "levels of nesting", limits::NESTING)?;
             if !self.tokens.eat("if") {
-                return Err(self.tokens.expected_among("`if`, or `otherwise` to end the block", &["otherwise"]));
+                return Err(self
+                    .tokens
+                    .expected_among("`if`, or `otherwise` to end the block", &["otherwise"]));
             }
             let condition = self.condition(0)?;
             let then = if self.tokens.eat(":") {
@@ -77,7 +82,9 @@ impl Parser<'_> {
             rules.push((condition, then));
         }
         let otherwise = self.outcome("`->`")?;
-        Ok(rules.into_iter().rfold(otherwise, |rest, (condition, then)| Decision::branch(condition, then, rest)))
+        Ok(rules
+            .into_iter()
+            .rfold(otherwise, |rest, (condition, then)| Decision::branch(condition, then, rest)))
     }
 
     fn outcome(&mut self, instead_of_arrow: &str) -> Result<Decision, PolicyError> {
@@ -107,7 +114,10 @@ impl Parser<'_> {
         Ok(index)
     }
 
-    pub fn mode(&mut self, number: fn(&mut Modes, &str, crate::Position) -> Result<u8, PolicyError>) -> Result<u8, PolicyError> {
+    pub fn mode(
+        &mut self,
+        number: fn(&mut Modes, &str, crate::Position) -> Result<u8, PolicyError>,
+    ) -> Result<u8, PolicyError> {
         self.tokens.name().ok_or_else(|| self.tokens.expected("the name of a mode"))?;
         let name = self.tokens.advance();
         number(&mut self.modes, &name.text, name.at)
@@ -137,7 +147,9 @@ impl Parser<'_> {
         }
         if self.tokens.eat("previously") {
             let earlier = self.operand(nesting + 1)?.previously();
-            return earlier.ok_or_else(|| at.error("expected a test of the observation after `previously`, found one of memory"));
+            return earlier.ok_or_else(|| {
+                at.error("expected a test of the observation after `previously`, found one of memory")
+            });
         }
         if self.tokens.eat("(") {
             let inner = self.condition(nesting + 1)?;
@@ -146,7 +158,11 @@ impl Parser<'_> {
         let defined = self.free_name().and_then(|name| find_name(&self.names, name));
         let operand = match defined {
             Some(index) => {
-                self.within(self.bodies[index].nesting() < limits::NESTING, "levels of nesting", limits::NESTING)?;
+                self.within(
+                    self.bodies[index].nesting() < limits::NESTING,
+                    "levels of nesting",
+                    limits::NESTING,
+                )?;
                 self.tokens.advance();
                 Condition::Named(self.names[index].clone(), Box::new(self.bodies[index].clone()))
             }
@@ -165,6 +181,10 @@ impl Parser<'_> {
     }
 
     fn within(&self, holds: bool, what: &str, limit: usize) -> Result<(), PolicyError> {
-        if holds { Ok(()) } else { Err(self.tokens.peek().at.error(format!("past the limit of {limit} {what}"))) }
+        if holds {
+            Ok(())
+        } else {
+            Err(self.tokens.peek().at.error(format!("past the limit of {limit} {what}")))
+        }
     }
 }

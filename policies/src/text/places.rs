@@ -62,7 +62,9 @@ pub(super) fn place_words(region: Region, view_size: usize, own_cell: &str) -> S
     };
     match (span(region.near, region.far, "ahead"), sideways) {
         _ if region == Region::view(view_size) => "in view".into(),
-        (Some(ahead), Some(sideways)) if region == Region::cell(1, 1) || region == Region::cell(1, -1) => format!("{ahead} {sideways}"),
+        (Some(ahead), Some(sideways)) if region == Region::cell(1, 1) || region == Region::cell(1, -1) => {
+            format!("{ahead} {sideways}")
+        }
         (Some(ahead), Some(sideways)) => format!("{} {}", counted(ahead), counted(sideways)),
         (ahead, sideways) => ahead.or(sideways).unwrap_or_else(|| own_cell.into()),
     }

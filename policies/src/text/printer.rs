@@ -24,7 +24,8 @@ impl fmt::Display for Program {
         }
         let mut lines = Vec::new();
         printer.block(self.rules(), "", &mut lines);
-        let widths = lines.iter().filter(|(_, outcome)| outcome.is_some()).map(|(start, _)| start.chars().count());
+        let widths =
+            lines.iter().filter(|(_, outcome)| outcome.is_some()).map(|(start, _)| start.chars().count());
         let width = widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0);
         let lines = lines.into_iter().map(|(start, outcome)| match outcome {
             Some(outcome) => format!("{start:width$} -> {}", printer.outcome(outcome)),
@@ -107,17 +108,21 @@ impl Printer<'_> {
         let (not, vocabulary) = (if holds { "" } else { "not " }, self.0.vocabulary());
         match test {
             Test::Sees(thing, region) => {
-                let words = vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
+                let words =
+                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
                 let own_cell = if words == ["empty"] { "here" } else { "carried" };
                 format!("{not}{} {}", words.join(" "), self.place(*region, own_cell))
             }
-            Test::SameKind(first, second) => format!("{not}same {} as {}", self.place(*first, "here"), self.place(*second, "here")),
+            Test::SameKind(first, second) => {
+                format!("{not}same {} as {}", self.place(*first, "here"), self.place(*second, "here"))
+            }
             Test::Is { feature, value } => {
                 let feature = &vocabulary.features()[*feature];
                 format!("{} is {not}{}", self.name(&feature.name), label(&feature.labels[*value]))
             }
             Test::Above { terms, threshold, inclusive } => {
-                let sum: String = terms.iter().enumerate().map(|(index, term)| self.term(term, index == 0)).collect();
+                let sum: String =
+                    terms.iter().enumerate().map(|(index, term)| self.term(term, index == 0)).collect();
                 format!("{sum} {} {threshold}", comparison(*inclusive, holds))
             }
         }
@@ -131,7 +136,11 @@ impl Printer<'_> {
             (true, false) => " - ",
         };
         let name = self.name(&self.0.vocabulary().features()[term.feature].name);
-        if term.weight.abs() == 1.0 { format!("{sign}{name}") } else { format!("{sign}{} * {name}", term.weight.abs()) }
+        if term.weight.abs() == 1.0 {
+            format!("{sign}{name}")
+        } else {
+            format!("{sign}{} * {name}", term.weight.abs())
+        }
     }
 
     fn place(&self, region: Region, own_cell: &str) -> String {

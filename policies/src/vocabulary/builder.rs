@@ -35,7 +35,8 @@ impl<'a> VocabularyBuilder<'a> {
 
     /// Names the actions of an environment that only numbers them.
     pub fn action_names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let (actions, space): (Vec<String>, _) = (names.into_iter().map(Into::into).collect(), &self.spaces.action);
+        let (actions, space): (Vec<String>, _) =
+            (names.into_iter().map(Into::into).collect(), &self.spaces.action);
         self.vocabulary = self.vocabulary.and_then(|vocabulary| match actions.len() {
             _ if space.is_named() => Err("the environment names its own actions".into()),
             given if given != space.count() => Err(format!("{given} names for {} actions", space.count())),
@@ -59,7 +60,8 @@ impl<'a> VocabularyBuilder<'a> {
                 }
                 (Space::Box(space), _) => {
                     for index in 0..field.elements().min(limits::FEATURES + 1) {
-                        let fallback = if field.elements() == 1 { name.into() } else { format!("{name}[{index}]") };
+                        let fallback =
+                            if field.elements() == 1 { name.into() } else { format!("{name}[{index}]") };
                         let name = space.names.get(index).unwrap_or(&fallback);
                         vocabulary.features.push(feature(name, field, index, Vec::new()));
                     }
@@ -75,7 +77,13 @@ impl<'a> VocabularyBuilder<'a> {
     }
 
     /// Adds element `index` of a field as a category, with a label for each value from 0.
-    pub fn category(self, name: &str, field: &str, index: usize, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn category(
+        self,
+        name: &str,
+        field: &str,
+        index: usize,
+        labels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
         self.with_field(field, |vocabulary, field| {
             let labels: Vec<String> = labels.into_iter().map(Into::into).collect();
             match field.space() {
@@ -96,7 +104,11 @@ impl<'a> VocabularyBuilder<'a> {
         vocabulary.check().map(|()| vocabulary)
     }
 
-    fn with_field(mut self, name: &str, add: impl FnOnce(&mut Vocabulary, &Field) -> Result<(), String>) -> Self {
+    fn with_field(
+        mut self,
+        name: &str,
+        add: impl FnOnce(&mut Vocabulary, &Field) -> Result<(), String>,
+    ) -> Self {
         let space = &self.spaces.observation;
         self.vocabulary = self.vocabulary.and_then(|mut vocabulary| {
             let field = space.field(name).ok_or_else(|| format!("no field `{name}` among {space}"))?;
@@ -107,7 +119,16 @@ impl<'a> VocabularyBuilder<'a> {
 }
 
 fn feature(name: &str, field: &Field, index: usize, labels: Vec<String>) -> Feature {
-    let component = if let Space::Box(space) = field.space() { space.names.get(index).cloned() } else { None };
+    let component =
+        if let Space::Box(space) = field.space() { space.names.get(index).cloned() } else { None };
     let text = matches!(field.space(), Space::Text(_));
-    Feature { name: name.into(), field: field.name().into(), shape: field.space().shape(), index, component, labels, text }
+    Feature {
+        name: name.into(),
+        field: field.name().into(),
+        shape: field.space().shape(),
+        index,
+        component,
+        labels,
+        text,
+    }
 }

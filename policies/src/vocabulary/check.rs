@@ -12,7 +12,9 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
 
 fn require_distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
     let mut seen = HashSet::new();
-    names.into_iter().try_for_each(|name| require(seen.insert(name), || format!("two {what} are named {name:?}")))
+    names
+        .into_iter()
+        .try_for_each(|name| require(seen.insert(name), || format!("two {what} are named {name:?}")))
 }
 
 impl Vocabulary {
@@ -24,7 +26,9 @@ impl Vocabulary {
         let (actions, features) = (limits::ACTIONS, limits::FEATURES);
         require((1..=actions).contains(&self.actions.len()), || format!("it needs 1 to {actions} actions"))?;
         require(self.view.is_some() || !self.features.is_empty(), || "it needs a feature or a view".into())?;
-        require(self.features.len() <= features, || format!("more than {features} features; choose some with the builder"))?;
+        require(self.features.len() <= features, || {
+            format!("more than {features} features; choose some with the builder")
+        })?;
         require_distinct("actions", &self.actions)?;
         require_distinct("features", self.features.iter().map(|feature| &feature.name))?;
         self.features.iter().try_for_each(check_feature)?;
@@ -33,18 +37,25 @@ impl Vocabulary {
 
     fn check_view(&self, view: &View) -> Result<(), String> {
         let cells = &view.cells;
-        let small = cells.channels.len() <= limits::CHANNELS && cells.channels.iter().all(|channel| channel.words.len() <= 256);
-        require(cells.is_valid() && small, || "a view has an odd size from 3 to 31, and 1 to 4 channels of up to 256 words".into())?;
+        let small = cells.channels.len() <= limits::CHANNELS
+            && cells.channels.iter().all(|channel| channel.words.len() <= 256);
+        require(cells.is_valid() && small, || {
+            "a view has an odd size from 3 to 31, and 1 to 4 channels of up to 256 words".into()
+        })?;
         let words = cells.channels.iter().flat_map(|channel| &channel.words);
         require_distinct("values of the view", words.clone())?;
         for word in words {
             let plain = word.starts_with(|first: char| first.is_ascii_lowercase())
                 && word.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '_'));
-            require(plain && !is_keyword(word), || format!("the view's word {word:?} must be one lower-case word that is not a keyword"))?;
+            require(plain && !is_keyword(word), || {
+                format!("the view's word {word:?} must be one lower-case word that is not a keyword")
+            })?;
         }
         let Some(motion) = &cells.motion else { return Ok(()) };
         for action in [&motion.left, &motion.right, &motion.forward] {
-            require(self.actions.contains(action), || format!("the view moves by {action:?}, which is not an action"))?;
+            require(self.actions.contains(action), || {
+                format!("the view moves by {action:?}, which is not an action")
+            })?;
         }
         motion.passable.iter().try_for_each(|words| {
             let described = matches!(thing_named(cells, words.split(' ')), Some(Thing::Described(_)));
@@ -58,12 +69,16 @@ impl Vocabulary {
             Atom::Now(ref test) | Atom::Previously(ref test) => self.check_test(test),
             Atom::Acted { ago, action } => {
                 let most = limits::RECENT_ACTIONS;
-                require((1..=most).contains(&ago), || format!("actions are remembered for 1 to {most} steps"))?;
+                require((1..=most).contains(&ago), || {
+                    format!("actions are remembered for 1 to {most} steps")
+                })?;
                 self.check_action(action)
             }
             Atom::Mode(mode) => require(usize::from(mode) < modes, || format!("there is no mode {mode}")),
             Atom::StepAbove(_) => Ok(()),
-            Atom::StepMod { period, phase } => require(phase < period, || format!("the remainder must be below {period}")),
+            Atom::StepMod { period, phase } => {
+                require(phase < period, || format!("the remainder must be below {period}"))
+            }
             Atom::Visited(region) => {
                 let moves = self.check_region(region)?.cells.motion.is_some();
                 require(moves, || "`visited` needs a view that says how the agent moves".into())
@@ -76,16 +91,19 @@ impl Vocabulary {
     }
 
     fn check_test(&self, test: &Test) -> Result<(), String> {
-        let feature = |index: usize| self.features.get(index).ok_or_else(|| format!("there is no feature {index}"));
+        let feature =
+            |index: usize| self.features.get(index).ok_or_else(|| format!("there is no feature {index}"));
         match *test {
             Test::Sees(Thing::Target(target), region) => {
-                let named = self.check_region(region)?.mission.is_some() && usize::from(target) < Thing::TARGETS.len();
+                let named = self.check_region(region)?.mission.is_some()
+                    && usize::from(target) < Thing::TARGETS.len();
                 require(named, || "a target is one of the first three objects that a mission names".into())
             }
             Test::Sees(Thing::Described(values), region) => {
                 let channels = &self.check_region(region)?.cells.channels;
                 let words = |channel: usize| channels.get(channel).map_or(0, |channel| channel.words.len());
-                let known = (0..limits::CHANNELS).all(|at| values[at].is_none_or(|value| usize::from(value) < words(at)));
+                let known = (0..limits::CHANNELS)
+                    .all(|at| values[at].is_none_or(|value| usize::from(value) < words(at)));
                 require(known && values.iter().any(Option::is_some), || "the view has no such thing".into())
             }
             Test::SameKind(first, second) => [first, second].into_iter().try_for_each(|cell| {
@@ -100,8 +118,12 @@ impl Vocabulary {
                 require(!terms.is_empty(), || "a sum needs a term".into())?;
                 terms.iter().try_for_each(|term| {
                     let feature = feature(term.feature)?;
-                    require(feature.labels.is_empty(), || format!("`{}` is a category, not a number", feature.name))?;
-                    require(term.weight.is_finite() && threshold.is_finite(), || "numbers must be finite".into())
+                    require(feature.labels.is_empty(), || {
+                        format!("`{}` is a category, not a number", feature.name)
+                    })?;
+                    require(term.weight.is_finite() && threshold.is_finite(), || {
+                        "numbers must be finite".into()
+                    })
                 })
             }
         }
@@ -111,7 +133,10 @@ impl Vocabulary {
         let view = self.view.as_ref().ok_or("this vocabulary has no view")?;
         let (size, whole) = (view.cells.size, Region::view(view.cells.size));
         require(region.fits(size), || {
-            format!("expected a place in the {size}x{size} view: 0 to {} ahead, up to {} to each side", whole.far, whole.right)
+            format!(
+                "expected a place in the {size}x{size} view: 0 to {} ahead, up to {} to each side",
+                whole.far, whole.right
+            )
         })?;
         Ok(view)
     }
@@ -120,6 +145,8 @@ impl Vocabulary {
 fn check_feature(feature: &Feature) -> Result<(), String> {
     let elements = feature.shape.iter().copied().fold(1, usize::saturating_mul);
     require(feature.index < elements, || format!("feature {:?} lies outside its field", feature.name))?;
-    require(!feature.text || !feature.labels.is_empty(), || format!("the text {:?} is not a number", feature.name))?;
+    require(!feature.text || !feature.labels.is_empty(), || {
+        format!("the text {:?} is not a number", feature.name)
+    })?;
     require_distinct("labels", &feature.labels)
 }

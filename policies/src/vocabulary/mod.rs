@@ -70,7 +70,12 @@ pub struct View {
 impl Vocabulary {
     /// Everything that the spaces describe, under their own names.
     pub fn of(spaces: &Spaces) -> Result<Self, PolicyError> {
-        spaces.observation.fields().iter().fold(Self::builder(spaces), |builder, field| builder.field(field.name())).build()
+        spaces
+            .observation
+            .fields()
+            .iter()
+            .fold(Self::builder(spaces), |builder, field| builder.field(field.name()))
+            .build()
     }
 
     /// Starts a vocabulary with the actions of these spaces and no tests.

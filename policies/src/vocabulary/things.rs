@@ -33,7 +33,9 @@ pub(crate) fn thing_words(cells: &ViewSpace, thing: Thing) -> Vec<&str> {
         Thing::Target(target) => Thing::TARGETS[usize::from(target)].split(' ').collect(),
         Thing::Described(values) => {
             let channels = cells.channels.iter().zip(values).rev();
-            channels.filter_map(|(channel, value)| Some(channel.words[usize::from(value?)].as_str())).collect()
+            channels
+                .filter_map(|(channel, value)| Some(channel.words[usize::from(value?)].as_str()))
+                .collect()
         }
     }
 }
