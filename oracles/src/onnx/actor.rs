@@ -1,4 +1,4 @@
-//! One step of a batch: gather the inputs, run, scatter the state.
+//! One step of a batch: gather the inputs, run, keep the state.
 
 use retort_envs::{DType, Observation, Observations};
 
@@ -18,6 +18,10 @@ pub(super) struct OnnxActor<'a> {
     slots: usize,
     /// For each input.
     memories: Vec<Memory>,
+    /// The slots of the last call, by row. Their states stay in that call's inputs, since a rollout mostly
+    /// brings the same slots in the same order again.
+    seated: Vec<usize>,
+    seated_rung: usize,
     /// The chosen output as the model gave it, a row for each turn of the last step.
     outputs: Buffer,
     scratch: Vec<f64>,
@@ -45,6 +49,8 @@ impl<'a> OnnxActor<'a> {
             stations: rungs.iter().map(|_| None).collect(),
             slots,
             memories: binding.inputs.iter().map(memory).collect(),
+            seated: Vec::new(),
+            seated_rung: 0,
             outputs: Buffer::zeros(DType::F32, slots * binding.readout.width()),
             scratch: Vec::new(),
         }
@@ -57,16 +63,21 @@ impl<'a> OnnxActor<'a> {
         while done < turns.len() {
             let rung = self.rung_for(turns.len() - done);
             let count = self.rungs[rung].capacity.min(turns.len() - done);
-            self.run(rung, &turns[done..][..count], observations, done)?;
+            if let Err(error) = self.run(rung, &turns[done..][..count], observations, done) {
+                // Whatever caused it must not come back as another call's padding.
+                self.unseat();
+                self.stations[rung] = None;
+                return Err(error);
+            }
             done += count;
         }
-        let Buffer::F32(outputs) = &self.outputs else { return Ok(&[]) };
+        let Buffer::F32(outputs) = &self.outputs else { unreachable!("made as float32") };
         Ok(&outputs[..turns.len() * self.binding.readout.width()])
     }
 
     /// The largest rung that these episodes would nearly fill, or else the smallest.
     fn rung_for(&self, episodes: usize) -> usize {
-        let nearly_full = self.rungs.iter().position(|rung| episodes * 8 >= rung.capacity * 7);
+        let nearly_full = self.rungs.iter().position(|rung| episodes * 4 >= rung.capacity * 3);
         nearly_full.unwrap_or(self.rungs.len() - 1)
     }
 
@@ -78,50 +89,71 @@ impl<'a> OnnxActor<'a> {
         observations: &Observations,
         first: usize,
     ) -> Result<(), OracleError> {
+        let slots = turns.iter().map(|turn| turn.slot);
+        let is_seated = self.seated_rung == rung && slots.clone().eq(self.seated.iter().copied());
+        if !is_seated {
+            self.unseat();
+            self.seated_rung = rung;
+            self.seated.extend(slots);
+        }
         let Self { binding, memories, outputs, scratch, .. } = self;
         let station = self.stations[rung].get_or_insert_with(|| self.rungs[rung].borrow());
-        let rung = &self.rungs[rung];
-        for ((input, memory), tensor) in binding.inputs.iter().zip(&mut *memories).zip(&mut station.inputs) {
-            let seen = observations.iter().skip(first);
-            gather(binding, input, memory, turns.iter().zip(seen), scratch, tensor);
+        for ((input, memory), tensor) in binding.inputs.iter().zip(memories).zip(&mut station.inputs) {
+            if !is_seated && input.role.output().is_some() {
+                for (row, turn) in turns.iter().enumerate() {
+                    tensor.write_row(row, memory.state.as_slice().part(turn.slot * input.width, input.width));
+                }
+            }
+            let turns = turns.iter().zip(observations.iter().skip(first));
+            gather(binding, input, &mut memory.frames, turns, scratch, tensor);
             if matches!(input.role, Role::Observation(_)) && tensor.values.as_slice().has_nan() {
-                // The station is dropped, or the NaN would come back as padding.
-                let fault = format!("the observation for input `{}` holds NaN", input.port.name);
-                self.stations.iter_mut().for_each(|station| *station = None);
-                return Err(OracleError::Mismatch(fault));
+                return Err(OracleError::Mismatch(format!(
+                    "the observation for input `{}` holds NaN",
+                    input.port.name
+                )));
             }
         }
-        let scatter = |given: &[Output<'_>]| {
+        let keep = |given: &[Output<'_>], tensors: &mut [Tensor]| {
             let width = binding.readout.width();
             outputs.write(first * width, given[0].values.part(0, turns.len() * width));
-            let states = binding.inputs.iter().zip(memories).zip(&rung.rows);
-            let states = states.filter(|((input, _), _)| input.role.output().is_some());
-            for (((input, memory), rows), next) in states.zip(&given[1..]) {
-                // Padding may hold NaN without harm, so a row is looked at only if the whole has some.
-                let is_suspect = next.values.has_nan();
-                for (row, turn) in turns.iter().enumerate() {
-                    for (in_tensor, in_row, len) in rows.pieces(row) {
-                        let piece = next.values.part(in_tensor, len);
-                        if is_suspect && piece.has_nan() {
-                            return Err(
-                                binding.output_error(format!("NaN as the next `{}`", input.port.name))
-                            );
-                        }
-                        memory.state.write(turn.slot * input.width + in_row, piece);
+            let states =
+                binding.inputs.iter().zip(tensors).filter(|(input, _)| input.role.output().is_some());
+            for ((input, tensor), next) in states.zip(&given[1..]) {
+                for (start, len) in tensor.rows.leading(turns.len()) {
+                    let rows = next.values.part(start, len);
+                    if rows.has_nan() {
+                        return Err(binding.output_error(format!("NaN as the next `{}`", input.port.name)));
                     }
+                    tensor.values.write(start, rows);
                 }
             }
             Ok(())
         };
-        rung.run(station, scatter).map_err(|fault| binding.model_error(fault))?
+        self.rungs[rung].run(station, keep).map_err(|fault| binding.model_error(fault))?
+    }
+
+    /// Moves the states of the last call's episodes from their rows to their slots.
+    fn unseat(&mut self) {
+        let tensors = self.stations[self.seated_rung].iter().flat_map(|station| &station.inputs);
+        let inputs = self.binding.inputs.iter().zip(&mut self.memories).zip(tensors);
+        for ((input, memory), tensor) in inputs.filter(|((input, _), _)| input.role.output().is_some()) {
+            for (row, slot) in self.seated.iter().enumerate() {
+                for (in_tensor, in_row, len) in tensor.rows.pieces(row) {
+                    memory
+                        .state
+                        .write(slot * input.width + in_row, tensor.values.as_slice().part(in_tensor, len));
+                }
+            }
+        }
+        self.seated.clear();
     }
 }
 
-/// Writes one input's row for each turn.
+/// Writes one input's row for each turn. A state that goes on is in its row already.
 fn gather<'a>(
     binding: &Binding,
     input: &Input,
-    memory: &mut Memory,
+    frames: &mut [f64],
     turns: impl Iterator<Item = (&'a Turn, Observation<'a>)>,
     scratch: &mut Vec<f64>,
     tensor: &mut Tensor,
@@ -136,14 +168,15 @@ fn gather<'a>(
             });
         }
         Role::Observation(encoding) => turns.for_each(|(row, (turn, seen))| {
-            let history = &mut memory.frames[turn.slot * encoding.history_len()..][..encoding.history_len()];
+            let history = &mut frames[turn.slot * encoding.history_len()..][..encoding.history_len()];
             encoding.encode(seen, is_first(turn), history, scratch);
             tensor.write_row(row, Slice::F64(scratch));
         }),
-        Role::State { initial, .. } => turns.for_each(|(row, (turn, _))| {
-            let kept = memory.state.as_slice().part(turn.slot * input.width, input.width);
-            tensor.write_row(row, if is_first(turn) { Slice::F64(initial) } else { kept });
-        }),
+        Role::State { initial, .. } => {
+            turns
+                .filter(|(_, (turn, _))| is_first(turn))
+                .for_each(|(row, _)| tensor.write_row(row, Slice::F64(initial)));
+        }
         Role::PreviousAction { initial } => turns.for_each(|(row, (turn, _))| {
             // An action that the model lacks, taken by someone whom it shadows, reads as no action.
             let own = binding.readout.actions.iter().position(|&action| turn.cue == Cue::After { action });

@@ -8,15 +8,16 @@ use retort_envs::ObservationSpace;
 use super::Runtime;
 use super::binding::{Binding, Input, Role};
 use super::description::OutputKind;
-use super::graph::{Dim, Graph};
+use super::graph::{Dim, Graph, Tuning};
 use super::probe::{Episode, play};
-use super::rung::Rung;
+use super::rung::{Recipe, Rung};
 use super::tensor::MAX_ELEMENTS;
 use crate::{OracleError, scores};
 
 /// The sizes tried when the batch is free. The smaller serve the last episodes of a rollout.
-const SIZES: [usize; 3] = [128, 32, 8];
-/// Each guess at the batch axes costs one load of the graph.
+/// Multiples of 12 fill the tiles of the x86 matrix kernels.
+const SIZES: [usize; 3] = [192, 48, 12];
+/// Each guess at the batch axes costs up to three loads of the graph.
 const MAX_GUESSES: usize = 32;
 /// The fewest episodes on which a rung is judged.
 const MIN_PROBES: usize = 16;
@@ -45,8 +46,16 @@ impl Ladder<'_> {
         Ok(rungs)
     }
 
-    fn rung(&self, binding: &Binding, axes: &Axes, size: usize) -> Result<Rung, OracleError> {
-        Rung::new(self.runtime, self.graph, binding, axes, size).map_err(|fault| binding.model_error(fault))
+    fn recipes(&self, binding: &Binding) -> impl Iterator<Item = Recipe> {
+        let tunings = self.graph.tunings(self.runtime);
+        let tuned = move |axes: Axes| {
+            tunings.clone().into_iter().map(move |tuning| Recipe { tuning, axes: axes.clone() })
+        };
+        guesses(binding).into_iter().flat_map(tuned)
+    }
+
+    fn rung(&self, binding: &Binding, recipe: &Recipe, size: usize) -> Result<Rung, OracleError> {
+        Rung::new(self.runtime, self.graph, binding, recipe, size).map_err(|fault| binding.model_error(fault))
     }
 
     /// Falls back on one episode at a time, which needs no batch axis and so cannot be wrong about it.
@@ -54,8 +63,8 @@ impl Ladder<'_> {
         let widest =
             binding.inputs.iter().map(|input| input.width).chain([self.space.words()]).max().unwrap_or(1);
         let sizes: Vec<usize> = SIZES.into_iter().filter(|size| size * widest <= MAX_ELEMENTS / 16).collect();
-        let batched = |axes: Axes| {
-            let top = self.rung(binding, &axes, *sizes.first()?).ok()?;
+        let batched = |recipe: Recipe| {
+            let top = self.rung(binding, &recipe, *sizes.first()?).ok()?;
             let reference = play(binding, &top, self.space, &episodes(&top)).ok()?;
             let is_same = |rung: &Rung| self.repeats(binding, rung, &reference, 0.0).unwrap_or(false);
             let mut rungs = is_same(&top).then(|| vec![top])?;
@@ -64,15 +73,19 @@ impl Ladder<'_> {
                 rungs.extend(
                     sizes[1..]
                         .iter()
-                        .filter_map(|&size| self.rung(binding, &axes, size).ok())
+                        .filter_map(|&size| self.rung(binding, &recipe, size).ok())
                         .filter(is_same),
                 );
             }
             Some(rungs)
         };
-        match guesses(binding).into_iter().find_map(batched) {
+        match self.recipes(binding).find_map(batched) {
             Some(rungs) => Ok(rungs),
-            None => Ok(vec![self.rung(binding, &vec![None; binding.inputs.len()], 1)?]),
+            None => {
+                let recipe =
+                    Recipe { tuning: Tuning::plain(self.runtime), axes: vec![None; binding.inputs.len()] };
+                Ok(vec![self.rung(binding, &recipe, 1)?])
+            }
         }
     }
 
@@ -83,15 +96,15 @@ impl Ladder<'_> {
              evaluation mode, with a free batch or a batch of 1",
             binding.batch
         ));
-        for axes in guesses(binding) {
-            let rung = self.rung(binding, &axes, binding.batch)?;
+        for recipe in self.recipes(binding) {
+            let rung = self.rung(binding, &recipe, binding.batch)?;
             match play(binding, &rung, self.space, &episodes(&rung)) {
                 Ok(reference) if self.repeats(binding, &rung, &reference, 0.0)? => return Ok(rung),
                 Ok(reference) if self.repeats(binding, &rung, &reference, 1e-5)? => {
                     rounding = rounding.or(Some(rung))
                 }
-                Ok(_) => {}
-                Err(failure) => error = failure,
+                Err(failure) if recipe.tuning == Tuning::plain(self.runtime) => error = failure,
+                _ => {}
             }
         }
         // Rows that differ only in rounding are independent, so always using the first gives the same bits.

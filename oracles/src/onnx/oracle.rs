@@ -96,7 +96,7 @@ impl OnnxOracle {
     pub fn run_bare(&self, calls: usize) -> Result<usize, OracleError> {
         let rung = &self.rungs[0];
         let mut station = rung.borrow();
-        let outcome = (0..calls).try_for_each(|_| rung.run(&mut station, |_| ()));
+        let outcome = (0..calls).try_for_each(|_| rung.run(&mut station, |_, _| ()));
         rung.give_back(station);
         outcome.map(|()| calls * rung.capacity).map_err(|fault| self.binding.model_error(fault))
     }

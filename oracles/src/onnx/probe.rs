@@ -39,7 +39,8 @@ pub(super) fn play(
     for step in 0..STEPS {
         let mut observations = Observations::new(space);
         let mut turns = Vec::new();
-        for (slot, episode) in episodes.iter().enumerate() {
+        // Episodes change rows at each step, which tears their states apart if the batch axis is wrong.
+        for (slot, episode) in episodes.iter().enumerate().cycle().skip(step).take(episodes.len()) {
             let seed = if step == 0 { episode.opening } else { episode.rest } * STEPS as u64 + step as u64;
             let mut generator = Xoshiro256PlusPlus::seed_from_u64(seed);
             let mut blank = observations.push_blank();
@@ -57,7 +58,7 @@ pub(super) fn play(
             });
         }
         let rows = actor.step(&turns, &observations)?.chunks(binding.readout.width());
-        outputs.iter_mut().zip(rows).for_each(|(output, row)| output.extend_from_slice(row));
+        turns.iter().zip(rows).for_each(|(turn, row)| outputs[turn.slot].extend_from_slice(row));
     }
     Ok(outputs)
 }

@@ -5,17 +5,22 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Runtime;
 use super::binding::Binding;
-use super::graph::{Graph, Lookup, Specialised};
+use super::graph::{Graph, Lookup, Specialised, Tuning};
 use super::session::{Output, Session, rehearse};
-use super::tensor::{Rows, Slice, Tensor};
+use super::tensor::{Slice, Tensor};
+
+/// How to turn a graph into rungs.
+pub(super) struct Recipe {
+    pub tuning: Tuning,
+    /// For each input, the axis that holds the batch.
+    pub axes: Vec<Option<usize>>,
+}
 
 pub(super) struct Rung {
     /// The rows in each call.
     pub size: usize,
     /// How many of them may hold episodes. The rest are padding.
     pub capacity: usize,
-    /// Where the rows lie in each input.
-    pub rows: Vec<Rows>,
     runtime: &'static Runtime,
     graph: Specialised,
     blank: Vec<Tensor>,
@@ -32,12 +37,12 @@ pub(super) struct Station {
 }
 
 impl Rung {
-    /// The model for `size` rows, with the batch on these axes of its inputs.
+    /// The model for `size` rows.
     pub fn new(
         runtime: &'static Runtime,
         graph: &Graph,
         binding: &Binding,
-        axes: &[Option<usize>],
+        Recipe { tuning, axes }: &Recipe,
         size: usize,
     ) -> Result<Self, String> {
         let blank = binding.tensors(axes, size);
@@ -47,10 +52,9 @@ impl Rung {
         Ok(Self {
             size,
             capacity: size,
-            rows: blank.iter().map(|tensor| tensor.rows).collect(),
             runtime,
             graph: graph.specialise(
-                runtime,
+                *tuning,
                 binding.inputs.iter().map(|input| &input.port).zip(&blank),
                 &outputs,
             )?,
@@ -75,7 +79,11 @@ impl Rung {
     }
 
     /// Runs the station's inputs, and lends the outputs to `read` once they are known to have their sizes.
-    pub fn run<T>(&self, station: &mut Station, read: impl FnOnce(&[Output<'_>]) -> T) -> Result<T, String> {
+    pub fn run<T>(
+        &self,
+        station: &mut Station,
+        read: impl FnOnce(&[Output<'_>], &mut [Tensor]) -> T,
+    ) -> Result<T, String> {
         let session = match &mut station.session {
             Some(session) => session,
             closed => {
@@ -86,7 +94,7 @@ impl Rung {
                 closed.insert(Session::open(self.runtime, &self.graph.bytes)?)
             }
         };
-        session.run(&station.inputs, |outputs| {
+        session.run(&mut station.inputs, |outputs, inputs| {
             for ((name, len), output) in self.output_lens.iter().zip(outputs) {
                 if output.values.len() != *len {
                     return Err(format!(
@@ -96,7 +104,7 @@ impl Rung {
                 }
             }
             self.graph.lookups.iter().zip(&outputs[self.output_lens.len()..]).try_for_each(check_lookup)?;
-            Ok(read(outputs))
+            Ok(read(outputs, inputs))
         })?
     }
 }

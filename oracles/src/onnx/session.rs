@@ -34,14 +34,17 @@ impl Session {
         open().map(Self).map_err(|error| format!("{runtime} cannot load it: {error}"))
     }
 
-    /// Runs the graph on its inputs, in order, and lends the outputs to `read`.
-    pub fn run<T>(&mut self, inputs: &[Tensor], read: impl FnOnce(&[Output<'_>]) -> T) -> Result<T, String> {
+    /// Runs the graph on its inputs, in order, and lends the outputs to `read`, which may prepare the next inputs.
+    pub fn run<T>(
+        &mut self,
+        inputs: &mut [Tensor],
+        read: impl FnOnce(&[Output<'_>], &mut [Tensor]) -> T,
+    ) -> Result<T, String> {
         let run = || -> ort::Result<T> {
-            let inputs = inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?;
-            let outputs = self.0.run(&inputs[..])?;
+            let outputs = self.0.run(&inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?[..])?;
             let outputs =
                 (0..outputs.len()).map(|index| view(&outputs[index])).collect::<ort::Result<Vec<_>>>()?;
-            Ok(read(&outputs))
+            Ok(read(&outputs, inputs))
         };
         run().map_err(|error| format!("it failed to run: {error}"))
     }

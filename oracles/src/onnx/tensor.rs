@@ -53,7 +53,7 @@ impl Buffer {
     }
 
     /// Overwrites the elements from `start` on, converting `source` to this buffer's type.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, start: usize, source: Slice<'_>) {
         typed!(Self, self, to => typed!(Slice, source, from => {
             for (to, &from) in to[start..][..from.len()].iter_mut().zip(from) {
@@ -87,10 +87,12 @@ impl<'a> Slice<'a> {
 
     #[inline]
     pub fn has_nan(self) -> bool {
-        // A fold has no early exit, so it is vectorised.
         match self {
-            Self::F32(values) => values.iter().fold(false, |found, value| found | value.is_nan()),
-            Self::F64(values) => values.iter().fold(false, |found, value| found | value.is_nan()),
+            // Without an early exit, and in lanes as wide as the floats, this is vectorised.
+            Self::F32(values) => {
+                values.iter().fold(0, |found, value| found | -i32::from(value.is_nan())) != 0
+            }
+            Self::F64(values) => values.iter().any(|value| value.is_nan()),
             Self::U8(_) | Self::I64(_) => false,
         }
     }
@@ -123,6 +125,11 @@ impl Rows {
         (0..self.runs).map(move |piece| ((piece * self.rows + row) * self.run, piece * self.run, self.run))
     }
 
+    /// The spans that hold the first `count` rows: where each starts, and its length.
+    pub fn leading(self, count: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.pieces(0).map(move |(start, _, len)| (start, len * count))
+    }
+
     pub fn count(self) -> usize {
         self.rows
     }
@@ -148,7 +155,7 @@ impl Tensor {
         Self { shape, rows, values: Buffer::zeros(dtype, len) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write_row(&mut self, row: usize, source: Slice<'_>) {
         for (in_tensor, in_row, len) in self.rows.pieces(row) {
             self.values.write(in_tensor, source.part(in_row, len));

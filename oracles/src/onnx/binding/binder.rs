@@ -53,6 +53,7 @@ impl<'a> Binder<'a> {
             Readout::choose(&self.spare_outputs(), &self.description.output, &self.spaces.action, self.batch);
         self.readout = readout.clone().ok();
         self.bind_fields_by_shape();
+        self.pair_by_flow();
         self.pair_by_order();
         let readout = readout?;
         Ok((self.needed_inputs(&readout)?, readout))
@@ -211,6 +212,21 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// Order alone would cross an LSTM that takes `(h, c)` and returns `(c, h)` under meaningless names.
+    fn pair_by_flow(&mut self) {
+        let continuation = |index: usize| {
+            let values = self.graph.continuations(&self.graph.inputs[index]);
+            let output = only(self.twins(index).into_iter().filter(|port| values.contains(&port.name)))?;
+            (!self.names[index].is_previous_action()).then_some((index, output))
+        };
+        let pairs: Vec<(usize, &Port)> = self.open().into_iter().filter_map(continuation).collect();
+        for &(index, output) in &pairs {
+            if pairs.iter().filter(|(_, other)| other.name == output.name).count() == 1 {
+                self.roles[index] = Some(self.state(index, output));
+            }
+        }
+    }
+
     fn pair_by_order(&mut self) {
         for index in self.open() {
             let outputs = self.twins(index);
@@ -248,8 +264,8 @@ impl<'a> Binder<'a> {
         };
         let inputs = needed.into_iter().map(input).collect::<Result<Vec<_>, _>>()?;
         let needs = self.graph.needs(outputs.iter().copied());
-        if !inputs.iter().any(|input| matches!(input.role, Role::Observation(_))) {
-            return Err(format!("output {} does not depend on the observation", readout.port));
+        if self.bound().flat_map(Role::fields).next().is_none() {
+            return Err("no input takes the observation".into());
         }
         if let Some(operator) = needs.operator_among(&RANDOM) {
             return Err(format!(

@@ -1,5 +1,7 @@
 //! An ONNX file as a graph that can be inspected and cut down.
 
+mod editor;
+mod embedded;
 mod port;
 mod specialise;
 mod weights;
@@ -7,9 +9,10 @@ mod weights;
 use std::collections::HashSet;
 use std::path::Path;
 
+pub(super) use embedded::{Lookup, Tuning};
 pub(super) use port::{Dim, Port};
 use prost::Message;
-pub(super) use specialise::{Lookup, Specialised};
+pub(super) use specialise::Specialised;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, TensorProto};
 
 use super::Runtime;
@@ -18,6 +21,9 @@ use super::tensor::{MAX_ELEMENTS, Tensor};
 
 /// Protobuf's limit on one message.
 pub(super) const MAX_MODEL_BYTES: u64 = i32::MAX as u64;
+
+/// Operators that change where numbers are, or their type, and nothing else.
+const MOVING: [&str; 7] = ["Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity"];
 
 /// A model whose weights are all in memory and whose nodes are in order.
 pub(super) struct Graph {
@@ -113,25 +119,23 @@ impl Graph {
         Needs { nodes, values }
     }
 
-    /// Replaces the outputs' declared shapes with those of a real run, if any has an axis of unknown length.
+    /// Replaces the outputs' declared shapes with those of a real run: exporters leave them open or stale.
     ///
     /// A run that fails leaves them as declared: the part that failed may not be needed.
     pub fn measure_outputs(&mut self, runtime: &Runtime) {
-        let is_known = |dim: &Dim| match dim {
-            Dim::Fixed(_) => true,
-            Dim::Free(name) => name != "?" && self.inputs.iter().any(|port| port.dims().contains(dim)),
-        };
-        if self.outputs.iter().all(|port| port.shape.as_ref().is_some_and(|dims| dims.iter().all(is_known))) {
-            return;
-        }
         let run = || {
             let zeros = |port: &Port| Some(Tensor::zeros(port.dtype()?, port.shape_with(None, 1), None));
-            let tensors: Vec<Tensor> = self.inputs.iter().map(zeros).collect::<Option<_>>()?;
+            let mut tensors: Vec<Tensor> = self.inputs.iter().map(zeros).collect::<Option<_>>()?;
             let outputs: Vec<&Port> = self.outputs.iter().collect();
-            let graph = self.specialise(runtime, self.inputs.iter().zip(&tensors), &outputs).ok()?.bytes;
+            let graph = self
+                .specialise(Tuning::plain(runtime), self.inputs.iter().zip(&tensors), &outputs)
+                .ok()?
+                .bytes;
             rehearse(runtime, &graph, &tensors).ok()?;
             let mut session = Session::open(runtime, &graph).ok()?;
-            session.run(&tensors, |outputs| outputs.iter().map(|output| output.shape.to_vec()).collect()).ok()
+            session
+                .run(&mut tensors, |outputs, _| outputs.iter().map(|output| output.shape.to_vec()).collect())
+                .ok()
         };
         let shapes: Vec<Vec<i64>> = run().unwrap_or_default();
         for (port, shape) in self.outputs.iter_mut().zip(shapes) {
@@ -145,21 +149,11 @@ impl Graph {
 
     /// The constants that `operator` combines with an input before any layer has seen it.
     pub fn constants_applied(&self, input: &Port, operator: &str) -> Vec<Vec<f32>> {
-        const PREPARING: [&str; 10] = [
-            "Cast",
-            "Transpose",
-            "Reshape",
-            "Flatten",
-            "Squeeze",
-            "Unsqueeze",
-            "Identity",
-            "Sub",
-            "Div",
-            "Mul",
-        ];
+        let prepares =
+            |operator: &str| MOVING.contains(&operator) || ["Sub", "Div", "Mul"].contains(&operator);
         let mut prepared = HashSet::from([&input.name]);
         let mut constants = Vec::new();
-        for node in self.body.node.iter().filter(|node| PREPARING.contains(&node.op_type.as_str())) {
+        for node in self.body.node.iter().filter(|node| prepares(&node.op_type)) {
             if node.input.first().is_some_and(|name| prepared.contains(name)) {
                 prepared.extend(&node.output);
                 let operand = node.input.get(1).filter(|_| node.op_type == operator);
@@ -169,6 +163,27 @@ impl Graph {
             }
         }
         constants
+    }
+
+    /// The values that continue an input: it is only moved, gated or added to on the way, as a cell's memory is.
+    pub fn continuations<'a>(&'a self, input: &'a Port) -> HashSet<&'a String> {
+        let mut values = HashSet::from([&input.name]);
+        for node in &self.body.node {
+            let operator = node.op_type.as_str();
+            let is_fed = |slot: usize| node.input.get(slot).is_some_and(|name| values.contains(name));
+            let outputs = match operator {
+                "LSTM" if is_fed(6) => node.output.get(2..),
+                "LSTM" | "GRU" | "RNN" if is_fed(5) => node.output.get(1..2),
+                "Add" | "Mul" | "Where" | "Concat" if (0..node.input.len()).any(is_fed) => {
+                    node.output.get(..)
+                }
+                "Slice" | "Split" | "Gather" if is_fed(0) => node.output.get(..),
+                _ if MOVING.contains(&operator) && is_fed(0) => node.output.get(..),
+                _ => None,
+            };
+            values.extend(outputs.unwrap_or_default().iter().filter(|name| !name.is_empty()));
+        }
+        values
     }
 
     fn constant(&self, name: &str) -> Option<&TensorProto> {

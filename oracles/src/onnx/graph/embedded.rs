@@ -1,0 +1,210 @@
+//! Rewrites that make a graph safe, repeatable or faster on the embedded backend.
+
+use tract_onnx::pb::tensor_proto::DataType;
+use tract_onnx::pb::{AttributeProto, NodeProto};
+
+use super::editor::Editor;
+use super::{Graph, weights};
+use crate::onnx::Runtime;
+
+/// tract sums these in an order that depends on each row's address.
+const SUMMING: [&str; 4] = ["Softmax", "ReduceSum", "ReduceMean", LAYER_NORM];
+const LAYER_NORM: &str = "LayerNormalization";
+
+/// How a graph is rewritten. Every one but `AsExported` also has its lookups guarded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    /// For ONNX Runtime.
+    AsExported,
+    Guarded,
+    /// Each LSTM is one step of plain operators. The graph does not load if a sequence is longer.
+    SteppedLstm,
+    /// Sums are in `float64` or are matrix products, which is slower and gives every row of a batch the same rounding.
+    SteadySums,
+}
+
+impl Tuning {
+    /// The one that changes the least.
+    pub fn plain(runtime: &Runtime) -> Self {
+        if runtime.is_embedded() { Self::Guarded } else { Self::AsExported }
+    }
+}
+
+/// An embedding whose indices are clamped in the graph and must be checked by the caller.
+pub struct Lookup {
+    pub table: String,
+    pub len: i64,
+    /// The value that holds the indices before clamping.
+    pub(super) indices: String,
+}
+
+impl Graph {
+    /// The tunings worth trying, fastest first.
+    pub fn tunings(&self, runtime: &Runtime) -> Vec<Tuning> {
+        let needs = self.needs(&self.outputs);
+        let if_has = |operators, tuning| {
+            needs.operator_among(operators).filter(|_| runtime.is_embedded()).map(|_| tuning)
+        };
+        let tunings = [
+            if_has(&["LSTM"], Tuning::SteppedLstm),
+            Some(Tuning::plain(runtime)),
+            if_has(&SUMMING, Tuning::SteadySums),
+        ];
+        tunings.into_iter().flatten().collect()
+    }
+
+    /// Writes a node, or nodes that do its work.
+    pub(super) fn write_tuned(
+        &self,
+        mut node: NodeProto,
+        tuning: Tuning,
+        editor: &mut Editor,
+    ) -> Result<Option<Lookup>, String> {
+        let mut lookup = None;
+        if tuning != Tuning::AsExported {
+            check_support(&node)?;
+            lookup = self.guard_lookup(&mut node, editor);
+        }
+        match tuning {
+            Tuning::SteppedLstm
+                if node.op_type == "LSTM" && self.write_lstm_step(&node, editor).is_some() => {}
+            Tuning::SteadySums
+                if node.op_type == LAYER_NORM && self.write_layer_norm(&node, editor).is_some() => {}
+            Tuning::SteadySums if node.op_type != LAYER_NORM && SUMMING.contains(&node.op_type.as_str()) => {
+                write_wide(node, editor)
+            }
+            _ => editor.0.node.push(node),
+        }
+        Ok(lookup)
+    }
+
+    /// Clamps computed indices into a constant table, because tract panics on one past its end.
+    fn guard_lookup(&self, node: &mut NodeProto, editor: &mut Editor) -> Option<Lookup> {
+        let ("Gather", [table, indices]) = (node.op_type.as_str(), &mut node.input[..]) else { return None };
+        let dims = &self.constant(table).filter(|_| self.constant(indices).is_none())?.dims;
+        let axis = node.attribute.iter().find(|attribute| attribute.name == "axis").map_or(0, |axis| axis.i);
+        // Beyond 2^24, float32 cannot hold an index.
+        let len =
+            *dims.get(axis.checked_rem_euclid(dims.len() as i64)? as usize).filter(|&&len| len <= 1 << 24)?;
+        let asked = editor.cast(indices, DataType::Float);
+        let clamped =
+            [("Max", -len), ("Min", len - 1)].into_iter().fold(asked.clone(), |value, (operator, limit)| {
+                let limit = editor.floats(&[], vec![limit as f32]);
+                editor.node(operator, &[&value, &limit], &[])
+            });
+        *indices = editor.cast(&clamped, DataType::Int32);
+        Some(Lookup { table: table.clone(), len, indices: asked })
+    }
+
+    /// One product for each gate and vectorised activations, where tract's own cell has a scalar loop.
+    ///
+    /// `None`, with nothing written, for anything but a forward LSTM with constant `float32` weights and a state.
+    fn write_lstm_step(&self, node: &NodeProto, editor: &mut Editor) -> Option<()> {
+        let [x, w, r, bias, lengths, h, c] = &node.input[..] else { return None };
+        let is_unusual = |attribute: &AttributeProto| match attribute.name.as_str() {
+            "direction" => attribute.s != b"forward",
+            "layout" => attribute.i != 0,
+            _ => false,
+        };
+        let &[1, rows, inputs] = &self.constant(w)?.dims[..] else { return None };
+        let (hidden, inputs) = (rows as usize / 4, inputs as usize);
+        let values = |name: &str, len| {
+            Some(weights::floats(self.constant(name)?).collect::<Vec<_>>())
+                .filter(|values| values.len() == len && len > 0)
+        };
+        let (w, r) = (values(w, 4 * hidden * inputs)?, values(r, 4 * hidden * hidden)?);
+        let bias = if bias.is_empty() { vec![0.0; 8 * hidden] } else { values(bias, 8 * hidden)? };
+        if !lengths.is_empty() || h.is_empty() || c.is_empty() || node.attribute.iter().any(is_unusual) {
+            return None;
+        }
+
+        let [x, h, c] = [x, h, c].map(|value| editor.node("Flatten", &[value], &[("axis", 2)]));
+        let joined = editor.node("Concat", &[&x, &h], &[("axis", 1)]);
+        // ONNX's order of gates.
+        let [input, output, forget, candidate] =
+            [(0, "Sigmoid"), (1, "Sigmoid"), (2, "Sigmoid"), (3, "Tanh")].map(|(gate, activation)| {
+                let units = gate * hidden..(gate + 1) * hidden;
+                let row =
+                    |unit| w[unit * inputs..][..inputs].iter().chain(&r[unit * hidden..][..hidden]).copied();
+                let weights =
+                    editor.floats(&[hidden, inputs + hidden], units.clone().flat_map(row).collect());
+                let bias = editor
+                    .floats(&[hidden], units.map(|unit| bias[unit] + bias[4 * hidden + unit]).collect());
+                let sum = editor.node("Gemm", &[&joined, &weights, &bias], &[("transB", 1)]);
+                editor.node(activation, &[&sum], &[])
+            });
+        let kept = editor.node("Mul", &[&forget, &c], &[]);
+        let added = editor.node("Mul", &[&input, &candidate], &[]);
+        let c = editor.node("Add", &[&kept, &added], &[]);
+        let squashed = editor.node("Tanh", &[&c], &[]);
+        let h = editor.node("Mul", &[&output, &squashed], &[]);
+        let hidden = hidden as i64;
+        let results = [(&h, &[1, 1, -1, hidden][..]), (&h, &[1, -1, hidden]), (&c, &[1, -1, hidden])];
+        for (name, (value, shape)) in node.output.iter().zip(results).filter(|(name, _)| !name.is_empty()) {
+            editor.reshape(value, shape);
+            editor.rename_last(name);
+        }
+        Some(())
+    }
+
+    /// Takes the means as matrix products: tract would fuse any other form back into its own `float32` kernel.
+    fn write_layer_norm(&self, node: &NodeProto, editor: &mut Editor) -> Option<()> {
+        let ([x, scale, bias @ ..], [result]) = (&node.input[..], &node.output[..]) else { return None };
+        let attribute = |name| node.attribute.iter().find(|attribute| attribute.name == name);
+        let width = weights::floats(self.constant(scale)?).count();
+        if width < 2 || attribute("axis").is_some_and(|axis| axis.i != -1) {
+            return None;
+        }
+        let average = editor.floats(&[width, 1], vec![1.0 / width as f32; width]);
+        let epsilon = editor.floats(&[], vec![attribute("epsilon").map_or(1e-5, |epsilon| epsilon.f)]);
+        let mut apply = |operator, inputs: &[&str]| editor.node(operator, inputs, &[]);
+        let mean = apply("MatMul", &[x, &average]);
+        let centred = apply("Sub", &[x, &mean]);
+        let squares = apply("Mul", &[&centred, &centred]);
+        let variance = apply("MatMul", &[&squares, &average]);
+        let variance = apply("Add", &[&variance, &epsilon]);
+        let deviation = apply("Sqrt", &[&variance]);
+        let normal = apply("Div", &[&centred, &deviation]);
+        let scaled = apply("Mul", &[&normal, scale]);
+        if let Some(bias) = bias.first().filter(|bias| !bias.is_empty()) {
+            apply("Add", &[&scaled, bias]);
+        }
+        editor.rename_last(result);
+        Some(())
+    }
+}
+
+fn write_wide(mut node: NodeProto, editor: &mut Editor) {
+    let (Some(narrow), Some(result)) = (node.input.first().cloned(), node.output.first().cloned()) else {
+        return editor.0.node.push(node);
+    };
+    node.input[0] = editor.cast(&narrow, DataType::Double);
+    let wide = editor.fresh_name();
+    node.output[0].clone_from(&wide);
+    editor.0.node.push(node);
+    editor.node("CastLike", &[&wide, &narrow], &[]);
+    editor.rename_last(&result);
+}
+
+/// tract ignores these attributes of recurrent layers, and would give wrong answers without a word.
+fn check_support(node: &NodeProto) -> Result<(), String> {
+    let usual: &[&str] = match node.op_type.as_str() {
+        "LSTM" => &["Sigmoid", "Tanh", "Tanh"],
+        "GRU" => &["Sigmoid", "Tanh"],
+        "RNN" => &["Tanh"],
+        _ => return Ok(()),
+    };
+    let is_ignored = |attribute: &&AttributeProto| match attribute.name.as_str() {
+        "activations" => {
+            attribute.strings.iter().zip(usual.iter().cycle()).any(|(own, usual)| own != usual.as_bytes())
+        }
+        "input_forget" => attribute.i != 0,
+        name => name == "clip",
+    };
+    node.attribute.iter().find(is_ignored).map_or(Ok(()), |attribute| {
+        Err(format!(
+            "its {} sets `{}`, which the embedded backend lacks: set ORT_DYLIB_PATH to ONNX Runtime's library",
+            node.op_type, attribute.name
+        ))
+    })
+}
