@@ -1,6 +1,8 @@
 //! The parts that generators share. Each makes the same draws as its counterpart in Farama's code.
 
-use super::cell::{Cell, Colour};
+use std::hint::select_unpredictable;
+
+use super::cell::{Cell, Colour, Kind};
 use super::grid::{Point, Rect};
 use super::random::Random;
 use super::world::World;
@@ -17,8 +19,8 @@ pub(crate) const PATIENCE: usize = 2_000_000;
 pub(crate) struct Builder {
     pub world: World,
     pub random: Random,
-    /// The balls that move at every step.
-    pub obstacles: Vec<Point>,
+    /// The places of the balls that move at every step.
+    pub obstacles: Vec<usize>,
     /// Buffers that generators reuse, so that a reset allocates nothing.
     pub scratch: [Vec<u32>; 2],
 }
@@ -26,6 +28,8 @@ pub(crate) struct Builder {
 impl Builder {
     /// The place of an agent that has not been placed. It lies in the margin.
     pub const NOWHERE: usize = 0;
+
+    pub const OBSTACLE: Cell = Cell::new(Kind::Ball, Colour::Blue);
 
     pub fn bounds(&self) -> Rect {
         self.world.grid.bounds()
@@ -71,16 +75,23 @@ impl Builder {
         Ok(point)
     }
 
-    /// Moves each obstacle to a vacant cell around it, if it finds one.
+    /// Moves each obstacle to a vacant cell around it, if it finds one in 101 tries.
     pub fn move_obstacles(&mut self) {
-        for index in 0..self.obstacles.len() {
-            let (x, y) = self.obstacles[index];
-            if let Ok(point) = self.vacancy(Rect::new(x - 1, y - 1, 3, 3), 101, |_| true) {
-                self.set(point, self.world.grid.get((x, y)));
-                self.set((x, y), Cell::EMPTY);
-                self.obstacles[index] = point;
-            }
+        let Self { world: World { grid, agent, .. }, obstacles, .. } = self;
+        let (mut random, mut index, mut failures) = (self.random.clone(), 0, 0);
+        // About half of the tries fail, so there is one loop over all of them, with no branch inside.
+        while let Some(from) = obstacles.get_mut(index) {
+            let (x, y) = (random.between(-1, 2) as isize, random.between(-1, 2) as isize);
+            let to = from.wrapping_add_signed(x + y * grid.offset(1));
+            let moves = (grid.at(to) == Cell::EMPTY) & (to != *agent);
+            grid.put(*from, Cell::EMPTY);
+            *from = select_unpredictable(moves, to, *from);
+            grid.put(*from, Self::OBSTACLE);
+            let is_done = moves | (failures == 100);
+            (index, failures) =
+                (index + usize::from(is_done), select_unpredictable(is_done, 0, failures + 1));
         }
+        self.random = random;
     }
 
     pub fn start_at(&mut self, point: Point, direction: u8) {

@@ -3,7 +3,7 @@
 use super::Keywords;
 use crate::minigrid::Blueprint;
 use crate::minigrid::families::{
-    crossings, doors, locks, mazes, multi_room, objects, open_rooms, walled_rooms,
+    crossings, doors, grown_maze, locks, multi_room, objects, open_rooms, perfect_maze, walled_rooms,
 };
 
 /// Ids that share a source of levels.
@@ -38,7 +38,7 @@ macro_rules! fixed {
 const MAZES: &[Family] = &[
     Family {
         summary: "reach the goal in another corner of a maze with no loops",
-        source: Source::Generator(mazes::perfect),
+        source: Source::Generator(perfect_maze::perfect_maze),
         ids: &[
             ("MultiGrid-PerfectMazeSmall-v0", "size=11"),
             ("MultiGrid-PerfectMazeMedium-v0", "size=21"),
@@ -128,7 +128,7 @@ const FARAMA: &[Family] = &[
     },
     Family {
         summary: "cross a random maze of wall or lava",
-        source: Source::Generator(mazes::grown),
+        source: Source::Generator(grown_maze::grown_maze),
         ids: &[
             ("MiniGrid-MazeS9-v0", "size=9 obstacle_type=wall"),
             ("MiniGrid-MazeLavaS9-v0", "size=9 obstacle_type=lava"),

@@ -4,11 +4,12 @@
 
 pub(crate) mod crossings;
 pub(crate) mod doors;
+pub(crate) mod grown_maze;
 pub(crate) mod locks;
-pub(crate) mod mazes;
 pub(crate) mod multi_room;
 pub(crate) mod objects;
 pub(crate) mod open_rooms;
+pub(crate) mod perfect_maze;
 mod room_grid;
 pub(crate) mod walled_rooms;
 

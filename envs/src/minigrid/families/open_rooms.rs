@@ -2,7 +2,7 @@
 
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom};
-use crate::minigrid::cell::{Cell, Colour, Kind};
+use crate::minigrid::cell::Cell;
 use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
 use crate::registry::Keywords;
 
@@ -52,8 +52,8 @@ pub(crate) fn dynamic_obstacles(keywords: &mut Keywords) -> Blueprint {
     let generate = move |level: &mut Builder| {
         start.place(level)?;
         for _ in 0..count {
-            let ball = level.scatter(Cell::new(Kind::Ball, Colour::Blue), level.bounds())?;
-            level.obstacles.push(ball);
+            let ball = level.scatter(Builder::OBSTACLE, level.bounds())?;
+            level.obstacles.push(level.world.grid.place(ball));
         }
         Ok(())
     };
