@@ -11,7 +11,7 @@ pub enum OracleError {
     #[error("{0}")]
     Mismatch(String),
     /// The oracle chose an action that the environment does not have.
-    #[error("the oracle `{oracle}` chose action {action}, but the actions are 0 to {}", count.saturating_sub(1))]
+    #[error("the oracle `{oracle}` chose action {action}, but there are only {count}, counted from 0")]
     InvalidAction {
         /// The oracle's name.
         oracle: String,

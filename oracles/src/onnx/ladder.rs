@@ -62,21 +62,17 @@ impl Ladder<'_> {
     fn free_rungs(&self, binding: &Binding) -> Result<Vec<Rung>, OracleError> {
         let widest =
             binding.inputs.iter().map(|input| input.width).chain([self.space.words()]).max().unwrap_or(1);
-        let sizes: Vec<usize> = SIZES.into_iter().filter(|size| size * widest <= MAX_ELEMENTS / 16).collect();
+        // An action hides a difference in rounding until the step on which it matters, so it gets one size.
+        let sizes = if binding.readout.kind == OutputKind::Action { &SIZES[1..2] } else { &SIZES };
+        let sizes: Vec<usize> =
+            sizes.iter().copied().filter(|size| size * widest <= MAX_ELEMENTS / 16).collect();
         let batched = |recipe: Recipe| {
             let top = self.rung(binding, &recipe, *sizes.first()?).ok()?;
             let reference = play(binding, &top, self.space, &episodes(&top)).ok()?;
             let is_same = |rung: &Rung| self.repeats(binding, rung, &reference, 0.0).unwrap_or(false);
             let mut rungs = is_same(&top).then(|| vec![top])?;
-            // An action hides a difference in rounding until the one step on which it matters.
-            if binding.readout.kind != OutputKind::Action {
-                rungs.extend(
-                    sizes[1..]
-                        .iter()
-                        .filter_map(|&size| self.rung(binding, &recipe, size).ok())
-                        .filter(is_same),
-                );
-            }
+            let smaller = sizes[1..].iter().filter_map(|&size| self.rung(binding, &recipe, size).ok());
+            rungs.extend(smaller.filter(is_same));
             Some(rungs)
         };
         match self.recipes(binding).find_map(batched) {
@@ -155,8 +151,8 @@ impl Ladder<'_> {
             if !remembers(binding)? && remembers(&flipped)? {
                 let source = if at_start { "episode_mask" } else { "episode_start" };
                 return Err(binding.model_error(format!(
-                    "input {} means the opposite of what its name suggests, and would wipe the state at every \
-                     step: describe it with `from = \"{source}\"`",
+                    "input {} means the opposite of what its name suggests, and would wipe the state \
+                     at every step: describe it with `from = \"{source}\"`",
                     input.port
                 )));
             }

@@ -1,7 +1,8 @@
 //! ONNX agents.
 //!
 //! Loading goes `description` and `graph` -> `binding` (what each tensor means) -> `ladder` (the batch sizes
-//! that give the same answers) -> `trace`. Inside, a fault is a `String` until it is known which file it is about.
+//! that give the same answers) -> `trace`. Inside, a fault is a `String` until it is known which file
+//! it is about.
 
 mod actor;
 mod binding;

@@ -60,8 +60,8 @@ impl OnnxOracle {
         match Self::new(ACCEL, &Description::default(), spaces, (name, name)) {
             Ok(oracle) => Ok(Self { wiring: None, ..oracle }),
             Err(OracleError::Unbound { .. }) => Err(OracleError::Mismatch(format!(
-                "the built-in agent `accel` needs MiniGrid's actions, a 5x5 `image` (agent_view_size=5) and a \
-                 `direction`; this environment has {} actions and shows {}",
+                "the built-in agent `accel` needs MiniGrid's actions, a 5x5 `image` (agent_view_size=5) \
+                 and a `direction`; this environment has {} actions and shows {}",
                 spaces.action.count(),
                 spaces.observation
             ))),

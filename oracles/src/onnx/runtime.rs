@@ -8,7 +8,7 @@ use crate::OracleError;
 
 const LIBRARY_VARIABLE: &str = "ORT_DYLIB_PATH";
 
-/// What runs ONNX graphs in this process: ONNX Runtime if `ORT_DYLIB_PATH` names it, otherwise the embedded tract.
+/// What runs ONNX graphs in this process: ONNX Runtime if `ORT_DYLIB_PATH` names it, else the embedded tract.
 #[derive(Debug)]
 pub struct Runtime {
     library: Option<PathBuf>,
@@ -43,8 +43,8 @@ impl Runtime {
             // ort would look for a relative path beside the executable first.
             ort::init_from(path.canonicalize().as_ref().unwrap_or(path)).map_err(|error| {
                 format!(
-                    "{LIBRARY_VARIABLE} is {}, which is not a usable ONNX Runtime library: {}. Name a library of \
-                     version 1.{} or later, or unset it to use the embedded backend",
+                    "{LIBRARY_VARIABLE} is {}, which is not a usable ONNX Runtime library: {}. \
+                     Name a library of version 1.{} or later, or unset it to use the embedded backend",
                     path.display(),
                     load_fault(&error),
                     ort::MINOR_VERSION

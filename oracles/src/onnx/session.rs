@@ -34,7 +34,7 @@ impl Session {
         open().map(Self).map_err(|error| format!("{runtime} cannot load it: {error}"))
     }
 
-    /// Runs the graph on its inputs, in order, and lends the outputs to `read`, which may prepare the next inputs.
+    /// Runs the graph and lends the outputs to `read`, which may prepare the next inputs.
     pub fn run<T>(
         &mut self,
         inputs: &mut [Tensor],

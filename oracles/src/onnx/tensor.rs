@@ -24,7 +24,7 @@ pub(super) enum Slice<'a> {
     F64(&'a [f64]),
 }
 
-/// Evaluates `$body` with `$values` bound to the contents of a [`Buffer`] or a [`Slice`], whatever their type.
+/// Evaluates `$body` with `$values` bound to the contents of a [`Buffer`] or a [`Slice`], of any type.
 macro_rules! typed {
     ($kind:ident, $array:expr, $values:ident => $body:expr) => {
         match $array {

@@ -72,8 +72,8 @@ pub(super) fn confirm(
     });
     if !varies || !(is_scored || steps.len() >= MIN_ACTION_STEPS) {
         return Err(format!(
-            "its {} steps confirm nothing: it needs {MIN_SCORED_STEPS} with scores or {MIN_ACTION_STEPS} with \
-             actions alone, and not all the same",
+            "its {} steps confirm nothing: it needs {MIN_SCORED_STEPS} with scores or {MIN_ACTION_STEPS} \
+             with actions alone, and not all the same",
             steps.len()
         ));
     }

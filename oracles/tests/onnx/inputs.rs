@@ -105,6 +105,7 @@ fn what_could_be_meant_in_two_ways_is_not_guessed() {
         fed_a_view(5, "a float N,75; hidden float N,4", 79, ""),
         &["input `hidden`", "next value"],
     );
+    assert_refused(fed_a_view(5, "obs float N,4", 4, ""), &["input `obs`"]);
     assert_refused(fed_vectors("obs int64 N,2", 2, ""), &["does not fit"]);
 }
 

@@ -17,7 +17,8 @@ pub struct Model(pub GraphProto);
 
 impl Model {
     /// `inputs` and `outputs` read like `"image uint8 N,5,5,3; direction int64 N"`, and `nodes` like
-    /// `"x = Cast image to=1; y = Relu x"`. An attribute with a comma is a list, and `_` is an input left out.
+    /// `"x = Cast image to=1; y = Relu x"`. An attribute with a comma is a list, and `_` is an input
+    /// left out.
     pub fn new(inputs: &str, nodes: &str, outputs: &str) -> Self {
         let (input, output) = (inputs.split(';').map(port).collect(), outputs.split(';').map(port).collect());
         Self(GraphProto {

@@ -74,7 +74,7 @@ impl<'a> Binder<'a> {
         self.graph.outputs.iter().filter(|port| !taken.contains(&port.name.as_str())).collect()
     }
 
-    /// The fields that no input reads yet. A sentence is not among them, because its tokens are the user's own.
+    /// The fields that no input reads yet, other than sentences, whose tokens only the user knows.
     fn spare_fields(&self) -> Vec<&'a Field> {
         let is_read = |field: &Field| self.bound().flat_map(Role::fields).any(|own| own == field);
         let fields = self.spaces.observation.fields().iter();
@@ -177,7 +177,7 @@ impl<'a> Binder<'a> {
         output.row_shape(self.batch) == self.graph.inputs[index].row_shape(self.batch)
     }
 
-    /// The spare outputs that could be this input's next state. A single number is more often a value estimate.
+    /// The spare outputs that could be this input's next state. A lone number is more often a value.
     fn twins(&self, index: usize) -> Vec<&'a Port> {
         let input = &self.graph.inputs[index];
         let mut outputs = self.spare_outputs();
@@ -190,7 +190,14 @@ impl<'a> Binder<'a> {
 
     fn bind_fields_by_shape(&mut self) {
         let used = self.graph.needs(&self.graph.outputs).values;
-        for field in self.spare_fields() {
+        let mut fields = self.spare_fields();
+        fields.sort_by_key(|field| field.elements() == 1);
+        let has_array = self.spaces.observation.fields().iter().any(|field| field.elements() > 1);
+        for field in fields {
+            // A model that has not taken the image is for another task, even if its input has four numbers.
+            if field.elements() == 1 && has_array && self.bound().flat_map(Role::fields).next().is_none() {
+                break;
+            }
             let fits = |index: usize, field| {
                 let ways = fitting(&[field], self.specs[index], &self.graph.inputs[index], self.batch);
                 ways.is_ok_and(|ways| !ways.is_empty())
@@ -269,7 +276,7 @@ impl<'a> Binder<'a> {
         }
         if let Some(operator) = needs.operator_among(&RANDOM) {
             return Err(format!(
-                "output {} is drawn at random ({operator}), which no seed can repeat: export the logits instead",
+                "output {} is drawn at random ({operator}), which no seed repeats: export the logits",
                 readout.port
             ));
         }

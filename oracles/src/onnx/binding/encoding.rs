@@ -95,7 +95,7 @@ impl Encoding {
                 typed!(Slice, stored, values => match &part.form {
                     Form::AsStored => row.extend(values.iter().map(|&value| value as f64)),
                     Form::Picked(picks) => row.extend(picks.iter().map(|&index| values[index] as f64)),
-                    Form::OneHot => row.extend((0..part.shape[0]).map(|index| f64::from(index == values[0] as usize))),
+                    Form::OneHot => row.extend((0..part.len()).map(|at| f64::from(at == values[0] as usize))),
                 });
             }
         }

@@ -5,12 +5,14 @@ use retort_envs::{Field, Space};
 use crate::onnx::description::OutputKind;
 
 /// Words that say on which side of a step a state is, not which state it is.
-const SIDES: &str = "in ins input inputs out outs output outputs next new prev previous old last init initial final past present";
+const SIDES: &str = "in ins input inputs out outs output outputs next new prev previous old last \
+                     init initial final past present";
 const EARLIER: &str = "prev previous last past old";
 const MEMORY: &str = "h c hx cx hxs hidden cell memory carry rnn lstm gru recurrent";
 /// Inputs that are not observations, whatever their shape.
-const CONTROLS: &str = "action actions reward rewards mask masks temperature epsilon eps time timestep step \
-                        steps seed key noise deterministic explore training seq length lens mission text tokens";
+const CONTROLS: &str = "action actions reward rewards mask masks temperature epsilon eps time timestep \
+                        step steps seed key noise deterministic explore training seq length lens \
+                        mission text tokens";
 
 /// A tensor's name as lower-case words: `lstmState_0` is `lstm`, `state`, `0`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -36,13 +36,14 @@ impl Editor {
     }
 
     pub fn reshape(&mut self, value: &str, shape: &[i64]) -> String {
-        let tensor = TensorProto {
-            data_type: DataType::Int64 as i32,
-            int64_data: shape.into(),
-            ..TensorProto::default()
-        };
-        let shape = self.constant(&[shape.len()], tensor);
+        let shape = self.integers(&[shape.len()], shape.into());
         self.node("Reshape", &[value, &shape], &[])
+    }
+
+    /// `value[index]`.
+    pub fn pick(&mut self, value: &str, index: i64) -> String {
+        let index = self.integers(&[], vec![index]);
+        self.node("Gather", &[value, &index], &[])
     }
 
     pub fn node(&mut self, operator: &str, inputs: &[&str], attributes: &[(&str, i64)]) -> String {
@@ -60,6 +61,13 @@ impl Editor {
     /// Gives the output of the node just added the name that the rest of the graph knows it by.
     pub fn rename_last(&mut self, name: &str) {
         self.0.node.last_mut().into_iter().for_each(|node| node.output = vec![name.into()]);
+    }
+
+    fn integers(&mut self, dims: &[usize], int64_data: Vec<i64>) -> String {
+        self.constant(
+            dims,
+            TensorProto { data_type: DataType::Int64 as i32, int64_data, ..TensorProto::default() },
+        )
     }
 
     fn constant(&mut self, dims: &[usize], tensor: TensorProto) -> String {

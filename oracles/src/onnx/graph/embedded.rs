@@ -19,7 +19,7 @@ pub enum Tuning {
     Guarded,
     /// Each LSTM is one step of plain operators. The graph does not load if a sequence is longer.
     SteppedLstm,
-    /// Sums are in `float64` or are matrix products, which is slower and gives every row of a batch the same rounding.
+    /// Sums are in `float64` or are matrix products: slower, but every row of a batch is rounded alike.
     SteadySums,
 }
 
@@ -66,8 +66,7 @@ impl Graph {
             lookup = self.guard_lookup(&mut node, editor);
         }
         match tuning {
-            Tuning::SteppedLstm
-                if node.op_type == "LSTM" && self.write_lstm_step(&node, editor).is_some() => {}
+            Tuning::SteppedLstm if node.op_type == "LSTM" && write_lstm_step(&node, editor).is_some() => {}
             Tuning::SteadySums
                 if node.op_type == LAYER_NORM && self.write_layer_norm(&node, editor).is_some() => {}
             Tuning::SteadySums if node.op_type != LAYER_NORM && SUMMING.contains(&node.op_type.as_str()) => {
@@ -80,9 +79,9 @@ impl Graph {
 
     /// Clamps computed indices into a constant table, because tract panics on one past its end.
     fn guard_lookup(&self, node: &mut NodeProto, editor: &mut Editor) -> Option<Lookup> {
+        let axis = attribute(node, "axis").map_or(0, |axis| axis.i);
         let ("Gather", [table, indices]) = (node.op_type.as_str(), &mut node.input[..]) else { return None };
         let dims = &self.constant(table).filter(|_| self.constant(indices).is_none())?.dims;
-        let axis = node.attribute.iter().find(|attribute| attribute.name == "axis").map_or(0, |axis| axis.i);
         // Beyond 2^24, float32 cannot hold an index.
         let len =
             *dims.get(axis.checked_rem_euclid(dims.len() as i64)? as usize).filter(|&&len| len <= 1 << 24)?;
@@ -96,67 +95,15 @@ impl Graph {
         Some(Lookup { table: table.clone(), len, indices: asked })
     }
 
-    /// One product for each gate and vectorised activations, where tract's own cell has a scalar loop.
-    ///
-    /// `None`, with nothing written, for anything but a forward LSTM with constant `float32` weights and a state.
-    fn write_lstm_step(&self, node: &NodeProto, editor: &mut Editor) -> Option<()> {
-        let [x, w, r, bias, lengths, h, c] = &node.input[..] else { return None };
-        let is_unusual = |attribute: &AttributeProto| match attribute.name.as_str() {
-            "direction" => attribute.s != b"forward",
-            "layout" => attribute.i != 0,
-            _ => false,
-        };
-        let &[1, rows, inputs] = &self.constant(w)?.dims[..] else { return None };
-        let (hidden, inputs) = (rows as usize / 4, inputs as usize);
-        let values = |name: &str, len| {
-            Some(weights::floats(self.constant(name)?).collect::<Vec<_>>())
-                .filter(|values| values.len() == len && len > 0)
-        };
-        let (w, r) = (values(w, 4 * hidden * inputs)?, values(r, 4 * hidden * hidden)?);
-        let bias = if bias.is_empty() { vec![0.0; 8 * hidden] } else { values(bias, 8 * hidden)? };
-        if !lengths.is_empty() || h.is_empty() || c.is_empty() || node.attribute.iter().any(is_unusual) {
-            return None;
-        }
-
-        let [x, h, c] = [x, h, c].map(|value| editor.node("Flatten", &[value], &[("axis", 2)]));
-        let joined = editor.node("Concat", &[&x, &h], &[("axis", 1)]);
-        // ONNX's order of gates.
-        let [input, output, forget, candidate] =
-            [(0, "Sigmoid"), (1, "Sigmoid"), (2, "Sigmoid"), (3, "Tanh")].map(|(gate, activation)| {
-                let units = gate * hidden..(gate + 1) * hidden;
-                let row =
-                    |unit| w[unit * inputs..][..inputs].iter().chain(&r[unit * hidden..][..hidden]).copied();
-                let weights =
-                    editor.floats(&[hidden, inputs + hidden], units.clone().flat_map(row).collect());
-                let bias = editor
-                    .floats(&[hidden], units.map(|unit| bias[unit] + bias[4 * hidden + unit]).collect());
-                let sum = editor.node("Gemm", &[&joined, &weights, &bias], &[("transB", 1)]);
-                editor.node(activation, &[&sum], &[])
-            });
-        let kept = editor.node("Mul", &[&forget, &c], &[]);
-        let added = editor.node("Mul", &[&input, &candidate], &[]);
-        let c = editor.node("Add", &[&kept, &added], &[]);
-        let squashed = editor.node("Tanh", &[&c], &[]);
-        let h = editor.node("Mul", &[&output, &squashed], &[]);
-        let hidden = hidden as i64;
-        let results = [(&h, &[1, 1, -1, hidden][..]), (&h, &[1, -1, hidden]), (&c, &[1, -1, hidden])];
-        for (name, (value, shape)) in node.output.iter().zip(results).filter(|(name, _)| !name.is_empty()) {
-            editor.reshape(value, shape);
-            editor.rename_last(name);
-        }
-        Some(())
-    }
-
-    /// Takes the means as matrix products: tract would fuse any other form back into its own `float32` kernel.
+    /// Takes the means as matrix products: tract would fuse any other form back into its own kernel.
     fn write_layer_norm(&self, node: &NodeProto, editor: &mut Editor) -> Option<()> {
         let ([x, scale, bias @ ..], [result]) = (&node.input[..], &node.output[..]) else { return None };
-        let attribute = |name| node.attribute.iter().find(|attribute| attribute.name == name);
         let width = weights::floats(self.constant(scale)?).count();
-        if width < 2 || attribute("axis").is_some_and(|axis| axis.i != -1) {
+        if width < 2 || attribute(node, "axis").is_some_and(|axis| axis.i != -1) {
             return None;
         }
         let average = editor.floats(&[width, 1], vec![1.0 / width as f32; width]);
-        let epsilon = editor.floats(&[], vec![attribute("epsilon").map_or(1e-5, |epsilon| epsilon.f)]);
+        let epsilon = editor.floats(&[], vec![attribute(node, "epsilon").map_or(1e-5, |epsilon| epsilon.f)]);
         let mut apply = |operator, inputs: &[&str]| editor.node(operator, inputs, &[]);
         let mean = apply("MatMul", &[x, &average]);
         let centred = apply("Sub", &[x, &mean]);
@@ -172,6 +119,51 @@ impl Graph {
         editor.rename_last(result);
         Some(())
     }
+}
+
+/// One product for each gate and vectorised activations, where tract's own cell has a scalar loop.
+///
+/// `None`, with nothing written, for anything but a forward LSTM that is given a state.
+fn write_lstm_step(node: &NodeProto, editor: &mut Editor) -> Option<()> {
+    let [x, w, r, bias, lengths, h, c] = &node.input[..] else { return None };
+    let hidden = attribute(node, "hidden_size")?.i;
+    let is_forward = attribute(node, "direction").is_none_or(|direction| direction.s == b"forward");
+    let is_time_first = attribute(node, "layout").is_none_or(|layout| layout.i == 0);
+    if !is_forward || !is_time_first || !lengths.is_empty() || h.is_empty() || c.is_empty() {
+        return None;
+    }
+    // tract works out whatever depends on the weights alone when it loads the graph.
+    let weights = editor.node("Concat", &[w, r], &[("axis", 2)]);
+    let weights = editor.reshape(&weights, &[4, hidden, -1]);
+    let biases = (!bias.is_empty()).then(|| {
+        let halves = editor.reshape(bias, &[2, 4, hidden]);
+        let [for_x, for_h] = [0, 1].map(|half| editor.pick(&halves, half));
+        editor.node("Add", &[&for_x, &for_h], &[])
+    });
+    let [x, h, c] = [x, h, c].map(|value| editor.node("Flatten", &[value], &[("axis", 2)]));
+    let joined = editor.node("Concat", &[&x, &h], &[("axis", 1)]);
+    let [input, output, forget, candidate] = [0, 1, 2, 3].map(|gate| {
+        let (weights, bias) =
+            (editor.pick(&weights, gate), biases.as_ref().map(|all| editor.pick(all, gate)));
+        let operands: Vec<&str> = [&joined, &weights].into_iter().chain(&bias).map(String::as_str).collect();
+        let sum = editor.node("Gemm", &operands, &[("transB", 1)]);
+        editor.node(if gate == 3 { "Tanh" } else { "Sigmoid" }, &[&sum], &[])
+    });
+    let kept = editor.node("Mul", &[&forget, &c], &[]);
+    let added = editor.node("Mul", &[&input, &candidate], &[]);
+    let c = editor.node("Add", &[&kept, &added], &[]);
+    let squashed = editor.node("Tanh", &[&c], &[]);
+    let h = editor.node("Mul", &[&output, &squashed], &[]);
+    let results = [(&h, &[1, 1, -1, hidden][..]), (&h, &[1, -1, hidden]), (&c, &[1, -1, hidden])];
+    for (name, (value, shape)) in node.output.iter().zip(results).filter(|(name, _)| !name.is_empty()) {
+        editor.reshape(value, shape);
+        editor.rename_last(name);
+    }
+    Some(())
+}
+
+fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> {
+    node.attribute.iter().find(|attribute| attribute.name == name)
 }
 
 fn write_wide(mut node: NodeProto, editor: &mut Editor) {
@@ -203,7 +195,7 @@ fn check_support(node: &NodeProto) -> Result<(), String> {
     };
     node.attribute.iter().find(is_ignored).map_or(Ok(()), |attribute| {
         Err(format!(
-            "its {} sets `{}`, which the embedded backend lacks: set ORT_DYLIB_PATH to ONNX Runtime's library",
+            "its {} sets `{}`, which the embedded backend lacks: set ORT_DYLIB_PATH to use ONNX Runtime",
             node.op_type, attribute.name
         ))
     })

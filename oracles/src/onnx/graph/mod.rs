@@ -165,7 +165,7 @@ impl Graph {
         constants
     }
 
-    /// The values that continue an input: it is only moved, gated or added to on the way, as a cell's memory is.
+    /// The values that continue an input, which is only moved, gated or added to, as a cell's memory is.
     pub fn continuations<'a>(&'a self, input: &'a Port) -> HashSet<&'a String> {
         let mut values = HashSet::from([&input.name]);
         for node in &self.body.node {

@@ -17,7 +17,7 @@ pub struct Specialised {
 }
 
 impl Graph {
-    /// Inputs take the shapes of the tensors beside them. Outputs become `float32` or, if that could round, `float64`.
+    /// Inputs take the shapes of their tensors. Outputs become `float32`, or `float64` if that could round.
     pub fn specialise<'a>(
         &self,
         tuning: Tuning,
