@@ -1,1 +1,52 @@
-//! Retort.
+//! Retort turns a black-box reinforcement-learning agent into a small program that a person can read, that
+//! runs in the agent's place, and that is checked against the agent.
+//!
+//! An [`Env`](envs::Env) and an [`Oracle`](oracles::Oracle) give [`Episode`]s, a [`Synthesizer`] turns those
+//! into [`Program`](policies::Program)s, and [`Check`] compares a program with the oracle. [`Distill`] does
+//! all three.
+//!
+//! ```
+//! use retort_rl::policies::{Notation, Program, Vocabulary};
+//! use retort_rl::{Distill, Runner, envs};
+//!
+//! let maze = envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?;
+//! // Anything that acts can be the oracle, even a program.
+//! let rules = "if wall ahead -> left \n otherwise -> forward";
+//! let oracle = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+//!
+//! let distilled = Distill::new(&maze, &oracle).effort(0.01).run(&Runner::new())?;
+//! assert_eq!(distilled.program.size(), 1);
+//! assert_eq!(distilled.report.unwrap().agreement.on_program_runs, 1.0);
+//! # Ok::<(), retort_rl::Error>(())
+//! ```
+
+mod assess;
+mod check;
+mod distill;
+mod distiller;
+mod error;
+mod library;
+mod merit;
+mod output;
+mod rollout;
+mod runner;
+mod seeds;
+mod stats;
+mod synthesizer;
+
+pub use retort_envs as envs;
+pub use retort_oracles as oracles;
+pub use retort_policies as policies;
+
+pub use assess::{Actions, Assessment};
+pub use check::{Agreement, Check, Disagreement, Performance, Report, Sampling};
+pub use distill::{Distill, Distilled, Finalist};
+pub use distiller::Distiller;
+pub use error::Error;
+pub use library::Library;
+pub use output::OutputFile;
+pub use rollout::{ActionMode, Episode, Opinions, Player, Rollout};
+pub use runner::{Progress, Runner, Stop};
+pub use seeds::Seeds;
+pub use stats::Estimate;
+pub use synthesizer::{Budget, Problem, Synthesizer};

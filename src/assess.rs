@@ -1,0 +1,149 @@
+//! Playing an oracle on its own, to learn how it should act and whether it is wired up rightly.
+
+use retort_envs::{EnvSpec, Observations};
+use retort_oracles::{Choices, Cue, Oracle, Random, ScoreKind, Turn};
+
+use crate::seeds::{Purpose, generator};
+use crate::{ActionMode, Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
+
+const EPISODES: usize = 200;
+const STEPS: usize = 50_000;
+/// How many standard errors make a difference real.
+const CLEAR: f64 = 2.0;
+/// An expected return is itself a rough figure, good to this share.
+const EXPECTATION_SLACK: f64 = 0.03;
+
+/// How an oracle is asked to act.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Actions {
+    /// Greedily, unless it is clearly better when sampled.
+    #[default]
+    Auto,
+    /// In this way.
+    Fixed(ActionMode),
+}
+
+impl Actions {
+    /// Settles how the oracle acts, playing it if there is a choice.
+    pub fn player<'a>(
+        self,
+        env: &EnvSpec,
+        oracle: &'a dyn Oracle,
+        runner: &Runner,
+    ) -> Result<Player<'a>, Error> {
+        let mode = match self {
+            Self::Fixed(mode) => mode,
+            Self::Auto if oracle.score_kind() != Some(ScoreKind::Probabilities) => ActionMode::Greedy,
+            Self::Auto => Assessment::new(env, oracle, self, runner)?.mode,
+        };
+        Ok(Player { oracle, mode })
+    }
+}
+
+/// An oracle's returns on a few fixed levels, which no check uses.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// How it will act.
+    pub mode: ActionMode,
+    /// Its return when greedy.
+    pub greedy: Estimate,
+    /// Its return when sampled, if it gives probabilities.
+    pub sampled: Option<Estimate>,
+    /// The return of random play.
+    pub random: Estimate,
+    /// Whether a trace or an expected return has confirmed its wiring. `None` if it has no wiring to doubt.
+    pub confirmed: Option<bool>,
+}
+
+impl Assessment {
+    /// Plays the oracle in each way that it can act.
+    pub fn new(env: &EnvSpec, oracle: &dyn Oracle, actions: Actions, runner: &Runner) -> Result<Self, Error> {
+        let seeds = Seeds::for_fitting(&mut generator(Purpose::Assessment, 0), EPISODES);
+        let greedy = Rollout::new(env, Player::greedy(oracle)).play_about(
+            STEPS,
+            seeds,
+            runner,
+            Episode::total_reward,
+        )?;
+        let returns = |player| {
+            Rollout::new(env, player).play(seeds.split(greedy.len()).0, runner, Episode::total_reward)
+        };
+        let can_sample = oracle.score_kind() == Some(ScoreKind::Probabilities);
+        let sampled =
+            can_sample.then(|| returns(Player { oracle, mode: ActionMode::Sampled })).transpose()?;
+        let gain: Estimate =
+            sampled.iter().flatten().zip(&greedy).map(|(sampled, greedy)| sampled - greedy).collect();
+        let mode = match actions {
+            Actions::Fixed(mode) => mode,
+            Actions::Auto if gain.mean() > CLEAR * gain.standard_error() => ActionMode::Sampled,
+            Actions::Auto => ActionMode::Greedy,
+        };
+        Ok(Self {
+            mode,
+            random: Estimate::from_iter(returns(Player::greedy(&Random))?),
+            sampled: sampled.map(Estimate::from_iter),
+            greedy: Estimate::from_iter(greedy),
+            confirmed: oracle.wiring().map(|wiring| wiring.confirmed),
+        })
+    }
+
+    /// Its return in the way that it will act.
+    pub fn working(&self) -> Estimate {
+        self.sampled.filter(|_| self.mode == ActionMode::Sampled).unwrap_or(self.greedy)
+    }
+
+    /// Confirms the wiring by the return that the agent has in its owner's code, if that is given.
+    pub fn expecting(self, expected: Option<f64>) -> Result<Self, Error> {
+        let Some(expected) = expected else { return Ok(self) };
+        let measured = self.working();
+        match (measured.mean() - expected).abs()
+            <= CLEAR * measured.standard_error() + EXPECTATION_SLACK * expected.abs()
+        {
+            true if expected.is_finite() => Ok(Self { confirmed: self.confirmed.map(|_| true), ..self }),
+            _ => Err(Error::UnexpectedReturn { measured: measured.mean(), expected }),
+        }
+    }
+
+    /// Refuses an oracle of unconfirmed wiring that, however it acts, is no better than random play.
+    pub(crate) fn require_skill(&self) -> Result<(), Error> {
+        let beats_chance = |own: &Estimate| {
+            own.mean() - self.random.mean() > CLEAR * own.standard_error().hypot(self.random.standard_error())
+        };
+        match self.confirmed != Some(false) || self.sampled.iter().chain([&self.greedy]).any(beats_chance) {
+            true => Ok(()),
+            false => Err(Error::WeakOracle { oracle: self.working().mean(), random: self.random.mean() }),
+        }
+    }
+}
+
+/// Shows the oracle recorded episodes again. If it answers differently, it has state that no episode resets.
+pub(crate) fn require_repeatable(
+    env: &EnvSpec,
+    oracle: &dyn Oracle,
+    episodes: &[Episode],
+) -> Result<(), Error> {
+    const EPISODES: usize = 8;
+    const STEPS: usize = 64;
+    let mut actor = oracle.actor(env.spaces(), 1)?;
+    let mut batch = Observations::new(&env.spaces().observation);
+    for episode in episodes.iter().take(EPISODES).rev() {
+        let cues = [Cue::Start { seed: episode.seed }]
+            .into_iter()
+            .chain(episode.actions.iter().map(|&action| Cue::After { action }));
+        for ((cue, observation), &before) in
+            cues.zip(episode.observations.iter()).zip(&episode.driver.best).take(STEPS)
+        {
+            let mut choices = Choices::default();
+            batch.resize(0);
+            batch.push(observation);
+            actor.act(&[Turn { slot: 0, cue }], &batch, &mut choices)?;
+            if choices.actions != [before] {
+                let fault = "acts differently when an episode is replayed. Make an agent with memory by `from_factory`, \
+                             and let a random one give its probabilities by `from_scores`";
+                return Err(Error::BadOracle { name: oracle.name(), fault: fault.into() });
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! The command line's grammar and help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, ValueEnum};
+use retort_rl::{Budget, Check};
+
+/// Turns a black-box agent into a small readable program, runs it in the agent's place, and checks it.
+///
+/// An ORACLE is `accel` or `random` (built in), an .onnx model, a .toml description of one, or a POLICY.
+/// A POLICY is a .policy or .lisp file.
+#[derive(Parser)]
+#[command(name = "retort", version)]
+pub enum Command {
+    /// Distil an oracle into a program, save it, and check it
+    Distill(DistillArgs),
+    /// Play an oracle or a policy, and report its return
+    Run(RunArgs),
+    /// Compare a policy with an oracle; exit 1 if it is below a minimum
+    Check(CheckArgs),
+    /// Write a policy in another language
+    Export(ExportArgs),
+    /// List the built-in environments
+    Envs {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Args)]
+pub struct DistillArgs {
+    /// The agent to distil
+    #[arg(long, default_value = "accel")]
+    pub oracle: PathBuf,
+    /// The most tests that the program may have
+    #[arg(long, value_name = "N", default_value_t = Budget::default().max_tests)]
+    pub max_tests: usize,
+    /// The .policy or .lisp file to write [default: distilled.policy, numbered if that exists]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Stop searching after this long; a search that is cut short is not reproducible
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub time_limit: Option<Duration>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// The agent or policy to play
+    pub oracle: PathBuf,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// The program to check
+    pub policy: PathBuf,
+    /// The agent to compare it with
+    #[arg(long)]
+    pub oracle: PathBuf,
+    /// The least agreement, from 0 to 1, on each side's runs
+    #[arg(long, value_name = "X", value_parser = share)]
+    pub min_agreement: Option<f64>,
+    /// The least return, as a share of the oracle's
+    #[arg(long, value_name = "X", value_parser = finite)]
+    pub min_return_ratio: Option<f64>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// The program to export
+    pub policy: PathBuf,
+    /// The language to write it in
+    #[arg(long, ignore_case = true)]
+    pub to: Language,
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub env: EnvArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    /// A Python file that stands alone
+    Python,
+    /// The Lisp of the LibT5 paper
+    Lisp,
+    /// Rule text
+    Rules,
+}
+
+#[derive(Args)]
+pub struct EnvArgs {
+    /// An id from `retort envs`, or a level file
+    #[arg(long, value_name = "ID", default_value = "MultiGrid-PerfectMazeMedium-v0")]
+    pub env: String,
+    /// A keyword for the environment, such as agent_view_size=5; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = keyword)]
+    pub env_arg: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct PlayArgs {
+    #[command(flatten)]
+    pub env: EnvArgs,
+    /// How many episodes to measure
+    #[arg(long, value_name = "N", default_value_t = Check::EPISODES)]
+    pub episodes: usize,
+    /// Episode i uses this seed plus i; fitting derives its own seeds from it
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+    /// How the oracle's scores become actions
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    pub actions: ActionsArg,
+    /// The oracle's return in your own code, which confirms that it is wired up rightly here
+    #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
+    pub expect_return: Option<f64>,
+    /// Print one JSON object on standard output
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ActionsArg {
+    /// Greedy, unless the oracle is clearly better when sampled
+    Auto,
+    /// Its most likely action
+    Greedy,
+    /// Drawn from its probabilities
+    Sampled,
+}
+
+fn keyword(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    Duration::try_from_secs_f64(finite(text)?).map_err(|_| "expected a number of seconds, 0 or more")
+}

@@ -1,0 +1,108 @@
+//! What each command does.
+
+use retort_rl::policies::{Notation, PolicyError};
+use retort_rl::{Assessment, Distill, Error, OutputFile, Performance, Player, Seeds, envs};
+
+use crate::args::{CheckArgs, DistillArgs, ExportArgs, Language, RunArgs};
+use crate::inputs::{load_oracle, load_policy, read_policy};
+use crate::{Status, terminal};
+
+pub fn distill(args: &DistillArgs) -> Result<Status, Error> {
+    let (out, notation) = match &args.out {
+        Some(path) => {
+            let unknown =
+                || PolicyError::File { path: path.clone(), cause: Box::new(PolicyError::Extension) };
+            (OutputFile::replacing(path)?, Notation::of(path).ok_or_else(unknown)?)
+        }
+        None => (OutputFile::beside_others("distilled.policy")?, Notation::Rules),
+    };
+    let runner = args.play.runner().on_progress(terminal::progress_printer());
+    let env = args.play.env.make()?;
+    let oracle = load_oracle(&args.oracle, &env)?;
+    let stop = runner.stop().clone();
+    ctrlc::set_handler(move || stop.request()).map_err(|error| Error::Setting(error.to_string()))?;
+
+    terminal::note(format_args!("Distilling {} on {env}", oracle.name()));
+    let job = Distill::checked_by(args.play.check(&env, &*oracle))
+        .max_tests(args.max_tests)
+        .time_limit(args.time_limit);
+    let distilled = job.run(&runner)?;
+    let saved = out.write(distilled.program.to_file_text(notation)?.as_bytes());
+
+    terminal::note(terminal::trade_off(&distilled.finalists));
+    let program = format_args!("{}\n", distilled.program);
+    if args.play.json {
+        terminal::note(program)
+    } else {
+        terminal::say(program)?
+    }
+    distilled.report.iter().try_for_each(|report| terminal::answer(report, args.play.json))?;
+    let unchecked = if distilled.report.is_some() { "" } else { " the best program so far, unchecked," };
+    terminal::note(format_args!("\nSaved{unchecked} to {}", saved?.display()));
+    Ok(if distilled.report.is_some() { Status::Done } else { Status::Stopped })
+}
+
+pub fn run(args: &RunArgs) -> Result<Status, Error> {
+    let (play, runner) = (&args.play, args.play.runner());
+    let (env, seeds) = (play.env.make()?, Seeds::new(play.seed, play.episodes)?);
+    let oracle = &*load_oracle(&args.oracle, &env)?;
+    let player = match play.expect_return {
+        None => play.actions().player(&env, oracle, &runner)?,
+        expected => Player {
+            oracle,
+            mode: Assessment::new(&env, oracle, play.actions(), &runner)?.expecting(expected)?.mode,
+        },
+    };
+    terminal::answer(&Performance::measure(&env, player, seeds, &runner)?, play.json)?;
+    Ok(Status::Done)
+}
+
+pub fn check(args: &CheckArgs) -> Result<Status, Error> {
+    let env = args.play.env.make()?;
+    let program = load_policy(&args.policy, &env)?;
+    let oracle = load_oracle(&args.oracle, &env)?;
+    let report = args.play.check(&env, &*oracle).run(&program, &args.play.runner())?;
+    terminal::answer(&report, args.play.json)?;
+    let missed = [
+        ("agreement", args.min_agreement.filter(|&least| report.least_agreement() < least)),
+        ("return ratio", args.min_return_ratio.filter(|&least| !report.meets_return_ratio(least))),
+    ];
+    let mut status = Status::Done;
+    for (figure, least) in missed.into_iter().filter_map(|(figure, least)| Some((figure, least?))) {
+        terminal::note(format_args!("The {figure} is below the minimum of {least}"));
+        status = Status::BelowMinimum;
+    }
+    Ok(status)
+}
+
+pub fn export(args: &ExportArgs) -> Result<Status, Error> {
+    let program = read_policy(&args.policy, &args.env.make()?)?;
+    let (text, notation) = match args.to {
+        Language::Python => (program.to_python(), None),
+        Language::Lisp => (program.to_file_text(Notation::Lisp)?, Some(Notation::Lisp)),
+        Language::Rules => (program.to_file_text(Notation::Rules)?, Some(Notation::Rules)),
+    };
+    // A slip here would overwrite a policy with text that is not one.
+    if Notation::of(&args.out).is_some_and(|named| Some(named) != notation) {
+        return Err(Error::Setting(format!(
+            "the extension of {} is that of another language",
+            args.out.display()
+        )));
+    }
+    let path = OutputFile::replacing(&args.out)?.write(text.as_bytes())?;
+    terminal::note(format_args!("Saved to {}", path.display()));
+    Ok(Status::Done)
+}
+
+pub fn list_envs(json: bool) -> Result<Status, Error> {
+    if json {
+        let all: Vec<_> =
+            envs::registered().map(|env| serde_json::json!({"id": env.id, "summary": env.summary})).collect();
+        terminal::say(serde_json::json!({ "envs": all }))?;
+    } else {
+        let width = envs::registered().map(|env| env.id.len()).max().unwrap_or(0);
+        envs::registered()
+            .try_for_each(|env| terminal::say(format_args!("{:width$}  {}", env.id, env.summary)))?;
+    }
+    Ok(Status::Done)
+}

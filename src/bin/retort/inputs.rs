@@ -1,0 +1,75 @@
+//! From arguments to the library's own objects.
+
+use std::path::Path;
+
+use retort_rl::envs::{self, EnvSpec};
+use retort_rl::oracles::{OnnxOracle, Oracle, Random};
+use retort_rl::policies::{Interpreter, Notation, PolicyError, Program, Vocabulary};
+use retort_rl::{ActionMode, Actions, Check, Error, Runner};
+
+use crate::args::{ActionsArg, EnvArgs, PlayArgs};
+use crate::terminal;
+
+impl EnvArgs {
+    pub fn make(&self) -> Result<EnvSpec, Error> {
+        Ok(envs::make(&self.env, &self.env_arg)?)
+    }
+}
+
+impl PlayArgs {
+    pub fn runner(&self) -> Runner {
+        self.threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()))
+    }
+
+    pub fn actions(&self) -> Actions {
+        match self.actions {
+            ActionsArg::Auto => Actions::Auto,
+            ActionsArg::Greedy => Actions::Fixed(ActionMode::Greedy),
+            ActionsArg::Sampled => Actions::Fixed(ActionMode::Sampled),
+        }
+    }
+
+    pub fn check<'a>(&self, env: &'a EnvSpec, oracle: &'a dyn Oracle) -> Check<'a> {
+        Check::new(env, oracle)
+            .seed(self.seed)
+            .episodes(self.episodes)
+            .actions(self.actions())
+            .expect_return(self.expect_return)
+    }
+}
+
+/// Reads a policy. One that stores no vocabulary takes the environment's.
+pub fn read_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
+    Ok(Program::load(path, &Vocabulary::of(env.spaces())?)?)
+}
+
+/// Reads a policy that must be able to run in the environment.
+pub fn load_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
+    let program = read_policy(path, env)?;
+    Interpreter::new(&program, env.spaces())
+        .map_err(|cause| PolicyError::File { path: path.into(), cause: Box::new(cause) })?;
+    Ok(program)
+}
+
+/// Loads an oracle, and shows how a model is wired up.
+pub fn load_oracle(name: &Path, env: &EnvSpec) -> Result<Box<dyn Oracle>, Error> {
+    let is = |word: &str| name.as_os_str().eq_ignore_ascii_case(word);
+    let has_extension =
+        |wanted: &str| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    let oracle: Box<dyn Oracle> = if is("accel") {
+        Box::new(OnnxOracle::accel(env.spaces())?)
+    } else if is("random") {
+        Box::new(Random)
+    } else if Notation::of(name).is_some() {
+        Box::new(load_policy(name, env)?)
+    } else if has_extension("onnx") || has_extension("toml") {
+        Box::new(OnnxOracle::load(name, env.spaces())?)
+    } else {
+        let expected = "expected accel, random, or an .onnx, .toml, .policy or .lisp file";
+        return Err(Error::Setting(format!("unknown oracle `{}`: {expected}", name.display())));
+    };
+    if let Some(wiring) = oracle.wiring() {
+        terminal::note(format_args!("Binding of {}:\n  {}", oracle.name(), wiring.lines.join("\n  ")));
+    }
+    Ok(oracle)
+}

@@ -1,0 +1,38 @@
+//! The `retort` command.
+
+mod args;
+mod commands;
+mod inputs;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use retort_rl::Error;
+
+use args::Command;
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy)]
+enum Status {
+    Done = 0,
+    BelowMinimum = 1,
+    BadInput = 2,
+    /// What shells report for Ctrl-C.
+    Stopped = 130,
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Distill(args) => commands::distill(&args),
+        Command::Run(args) => commands::run(&args),
+        Command::Check(args) => commands::check(&args),
+        Command::Export(args) => commands::export(&args),
+        Command::Envs { json } => commands::list_envs(json),
+    };
+    let status = result.unwrap_or_else(|error| {
+        terminal::note(format_args!("error: {error}"));
+        if matches!(error, Error::Stopped) { Status::Stopped } else { Status::BadInput }
+    });
+    ExitCode::from(status as u8)
+}

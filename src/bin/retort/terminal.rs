@@ -1,0 +1,79 @@
+//! Answers go to standard output, and progress to standard error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use retort_rl::{Assessment, Error, Finalist, Progress};
+use serde::Serialize;
+
+/// Prints a line of the answer. A reader that has gone away, as `head` does, is no error.
+pub fn say(line: impl Display) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{line}") {
+        Err(source) if source.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Write { path: "standard output".into(), source })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line of progress. Work goes on even if it cannot be shown.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn answer(figures: &(impl Display + Serialize), json: bool) -> Result<(), Error> {
+    if json { say(serde_json::json!(figures)) } else { say(figures) }
+}
+
+pub fn progress_printer() -> impl Fn(&Progress<'_>) + Send + Sync {
+    let started = Instant::now();
+    move |progress| {
+        let line = match *progress {
+            Progress::Assessed(assessment) => assessed(assessment),
+            Progress::Round { number, spent, tests, agreement, mean_return } => {
+                let played = mean_return.map(|mean| format!(", return {mean:.3}")).unwrap_or_default();
+                format!(
+                    "round {number}: {tests} tests, agreement {:.2}%{played} ({:.0}% of the budget)",
+                    agreement * 100.0,
+                    spent * 100.0
+                )
+            }
+            Progress::Validating(count) => format!("comparing {count} programs on validation levels"),
+            Progress::Checking => "checking the chosen program on unseen seeds".into(),
+            _ => return,
+        };
+        note(format_args!("{:5.1}s  {line}", started.elapsed().as_secs_f64()));
+    }
+}
+
+fn assessed(assessment: &Assessment) -> String {
+    let Assessment { mode, greedy, sampled, random, .. } = assessment;
+    let sampled = sampled.map(|sampled| format!(", {:.3} sampled", sampled.mean())).unwrap_or_default();
+    format!(
+        "the oracle's return is {:.3} greedy{sampled} (random play: {:.3}); it teaches {mode}",
+        greedy.mean(),
+        random.mean()
+    )
+}
+
+/// A table of size against fidelity.
+pub fn trade_off(finalists: &[Finalist]) -> String {
+    let percent = |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1}%", share * 100.0));
+    let rows = finalists.iter().map(|finalist| {
+        let [solved, oracle, own] =
+            [finalist.solved, Some(finalist.on_oracle_runs), finalist.on_program_runs].map(percent);
+        let mark = if finalist.chosen { "  <- chosen" } else { "" };
+        format!(
+            "{:5}  {:8.3}  {solved:>6}  {oracle:>24}  {own:>8}{mark}\n",
+            finalist.program.size(),
+            finalist.mean_return
+        )
+    });
+    let heading = if finalists.is_empty() {
+        ""
+    } else {
+        "\ntests    return  solved  agreement: oracle's runs  own runs\n"
+    };
+    rows.fold(heading.into(), |table, row| table + &row)
+}

@@ -1,0 +1,99 @@
+//! Comparing a program with its oracle.
+
+mod display;
+mod report;
+mod tally;
+
+use retort_envs::EnvSpec;
+use retort_oracles::Oracle;
+use retort_policies::{Interpreter, Program};
+
+pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
+pub(crate) use tally::Outcome;
+use tally::{Side, Tally};
+
+use crate::{Actions, Assessment, Error, Player, Rollout, Runner, Seeds};
+
+/// Plays a program and an oracle on the same seeds, each shadowed by the other.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Check<'a> {
+    pub(crate) env: &'a EnvSpec,
+    pub(crate) oracle: &'a dyn Oracle,
+    pub(crate) seed: u64,
+    episodes: usize,
+    actions: Actions,
+    expected_return: Option<f64>,
+}
+
+impl<'a> Check<'a> {
+    /// The episodes of a check, unless told otherwise.
+    pub const EPISODES: usize = 1000;
+
+    /// A check on seeds 0 to 999.
+    pub fn new(env: &'a EnvSpec, oracle: &'a dyn Oracle) -> Self {
+        Self { env, oracle, seed: 0, episodes: Self::EPISODES, actions: Actions::Auto, expected_return: None }
+    }
+
+    /// The seed of the first episode.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// How many episodes each side plays.
+    pub fn episodes(self, episodes: usize) -> Self {
+        Self { episodes, ..self }
+    }
+
+    /// How the oracle acts.
+    pub fn actions(self, actions: Actions) -> Self {
+        Self { actions, ..self }
+    }
+
+    /// The oracle's return in its owner's code. Matching it confirms the wiring; missing it is an error.
+    pub fn expect_return(self, expected_return: Option<f64>) -> Self {
+        Self { expected_return, ..self }
+    }
+
+    /// Compares the program with the oracle.
+    pub fn run(&self, program: &Program, runner: &Runner) -> Result<Report, Error> {
+        Interpreter::new(program, self.env.spaces())?;
+        self.compare(program, &self.assess(runner)?, runner)
+    }
+
+    pub(crate) fn assess(&self, runner: &Runner) -> Result<Assessment, Error> {
+        Seeds::new(self.seed, self.episodes)?;
+        Assessment::new(self.env, self.oracle, self.actions, runner)?.expecting(self.expected_return)
+    }
+
+    pub(crate) fn compare(
+        &self,
+        program: &Program,
+        assessment: &Assessment,
+        runner: &Runner,
+    ) -> Result<Report, Error> {
+        let (seeds, oracle) =
+            (Seeds::new(self.seed, self.episodes)?, Player { oracle: self.oracle, mode: assessment.mode });
+        let oracle_runs = Rollout::new(self.env, oracle)
+            .shadow(program)
+            .play(seeds, runner, |run| Tally::new(run, Side::Oracle))?;
+        let program_runs = Rollout::new(self.env, Player::greedy(program)).shadow(self.oracle).play(
+            seeds,
+            runner,
+            |run| Tally::new(run, Side::Program),
+        )?;
+        Ok(Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs))
+    }
+}
+
+impl Performance {
+    /// Plays an oracle, or a program, on its own.
+    pub fn measure(
+        env: &EnvSpec,
+        player: Player<'_>,
+        seeds: Seeds<'_>,
+        runner: &Runner,
+    ) -> Result<Self, Error> {
+        Ok(Self::new(player, Rollout::new(env, player).play(seeds, runner, Outcome::of)?.iter()))
+    }
+}

@@ -1,0 +1,87 @@
+//! Loops over sets of steps, compiled for several instruction sets and chosen at run time.
+
+use multiversion::multiversion;
+
+/// The same word of 64 atoms' columns.
+pub(super) type Tile = [u64; 64];
+
+/// Keeps the steps of `set` on which `column` has the wanted value.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub(super) fn keep(set: &mut [u64], column: &[u64], wanted: bool) {
+    let flip = u64::from(wanted).wrapping_sub(1);
+    set.iter_mut().zip(column).for_each(|(word, column)| *word &= column ^ flip);
+}
+
+/// Takes `other` in place of `set` on the steps of `mask`.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub(super) fn blend(set: &mut [u64], mask: &[u64], other: &[u64]) {
+    set.iter_mut()
+        .zip(mask)
+        .zip(other)
+        .for_each(|((word, mask), other)| *word = *word & !mask | other & mask);
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
+pub(super) fn count(set: &[u64]) -> u64 {
+    set.iter().map(|word| u64::from(word.count_ones())).sum()
+}
+
+/// For each of 64 atoms, on how many steps of a set it holds. The set is a list of words and their places.
+#[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
+pub(super) fn overlaps(tiles: &[Tile], set: &[(usize, u64)]) -> [u64; 64] {
+    let mut counts = [0; 64];
+    for &(place, word) in set {
+        counts
+            .iter_mut()
+            .zip(&tiles[place])
+            .for_each(|(count, column)| *count += u64::from((column & word).count_ones()));
+    }
+    counts
+}
+
+/// Swaps bit `j` of word `i` with bit `i` of word `j`, by exchanging ever smaller blocks.
+pub(super) fn transpose(tile: &mut Tile) {
+    let mut mask = u64::MAX;
+    for span in [32, 16, 8, 4, 2, 1] {
+        mask ^= mask << span;
+        for pair in tile.chunks_exact_mut(2 * span) {
+            let (lows, highs) = pair.split_at_mut(span);
+            for (low, high) in lows.iter_mut().zip(highs) {
+                let swapped = (*low >> span ^ *high) & mask;
+                *high ^= swapped;
+                *low ^= swapped << span;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::seeds::{Purpose, generator};
+
+    #[test]
+    fn the_loops_agree_with_bit_by_bit_twins() {
+        let mut rng = generator(Purpose::Search, 0);
+        let [first, second, third]: [Tile; 3] = [(); 3].map(|()| std::array::from_fn(|_| rng.next_u64()));
+        let bit = |set: &Tile, index: usize| set[index / 64] >> (index % 64) & 1 == 1;
+        let (mut kept, mut blended, mut turned) = (first, first, first);
+        keep(&mut kept, &second, false);
+        blend(&mut blended, &second, &third);
+        transpose(&mut turned);
+        for index in 0..64 * 64 {
+            assert_eq!(bit(&kept, index), bit(&first, index) && !bit(&second, index));
+            assert_eq!(bit(&blended, index), bit(if bit(&second, index) { &third } else { &first }, index));
+            assert_eq!(bit(&turned, index), bit(&first, index % 64 * 64 + index / 64));
+        }
+        assert_eq!(count(&first) as usize, (0..64 * 64).filter(|&index| bit(&first, index)).count());
+        for (atom, found) in overlaps(&[first, second], &[(1, third[0])]).into_iter().enumerate() {
+            assert_eq!(
+                found as usize,
+                (0..64).filter(|&step| bit(&third, step) && bit(&second, 64 * atom + step)).count()
+            );
+        }
+    }
+}

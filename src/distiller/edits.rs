@@ -1,0 +1,232 @@
+//! Random changes to rules. A change that needs a new atom leaves a hole, and the sample says what fits it.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use retort_policies::{Branch, Condition, Decision};
+
+use super::bits;
+use super::catalogue::{AtomId, Catalogue, Rules};
+use super::rewrite::{Value, flipped, merged, substitute, substitute_at};
+use super::sample::{HOLE, NEXT_HOLE, Sample};
+use super::work;
+use crate::seeds::Generator;
+
+/// The words read to judge what fits a hole. The whole sample then judges the finished rules.
+const WORDS_READ: usize = 96;
+
+pub(super) struct Editor<'a> {
+    pub sample: &'a Sample,
+    pub catalogue: &'a Catalogue<'a>,
+    pub price: f64,
+    pub rng: Generator,
+    pub work: u64,
+}
+
+impl Editor<'_> {
+    /// A neighbour of the rules, or `None` if the change drawn does not apply.
+    pub fn propose(&mut self, rules: &Rules) -> Option<Rules> {
+        let mut rules = rules.clone();
+        if self.rng.random_bool(0.3) {
+            self.reshape(&mut rules);
+        }
+        match self.rng.random_range(0..100) {
+            0..25 => self.grow(rules),
+            25..40 => self.shrink(&rules),
+            40..60 => self.replace_atom(&rules),
+            60..85 => self.shrink(&rules).and_then(|rules| self.grow(rules)),
+            85..93 => self.move_rule(rules),
+            93..97 => self.change_action(rules),
+            _ => self.hoist_atom(rules),
+        }
+    }
+
+    pub fn agreement(&mut self, rules: &Rules) -> f64 {
+        self.work += work::on_sample(rules);
+        self.sample.agreement(rules)
+    }
+
+    /// Drops atoms for as long as the sample does not miss them.
+    pub fn without_idle_atoms(&mut self, mut rules: Rules) -> Rules {
+        let agreement = self.agreement(&rules);
+        for place in (0..rules.atoms().len()).rev() {
+            for value in [true, false] {
+                let shorter = substitute_at(&rules, place, |_| Value::Known(value));
+                if self.agreement(&shorter) >= agreement {
+                    rules = shorter;
+                    break;
+                }
+            }
+        }
+        rules
+    }
+
+    fn grow(&mut self, mut rules: Rules) -> Option<Rules> {
+        let hole = || Condition::Atom(HOLE);
+        let narrows = self.rng.random();
+        let joined =
+            |condition: Condition<AtomId>| if narrows { condition.and(hole()) } else { condition.or(hole()) };
+        match self.rng.random_range(0..10) {
+            0..3 => {
+                let rule = self.any_rule(&mut rules)?;
+                rule.condition = joined(rule.condition.clone());
+            }
+            3 => {
+                rules = substitute_at(&rules, self.any_place(&rules)?, |atom| {
+                    Value::Open(joined(Condition::Atom(atom)))
+                })
+            }
+            4..7 => self.insert_rule(&mut rules, hole())?,
+            _ => {
+                // The first atom may do some harm, which the second is there to undo.
+                self.insert_rule(&mut rules, hole().and(Condition::Atom(NEXT_HOLE)))?;
+                let harm_weight = self.rng.random::<f64>().powi(3);
+                rules = self.fill(&rules, harm_weight, None)?;
+            }
+        }
+        self.fill(&rules, 1.0, None)
+    }
+
+    fn shrink(&mut self, rules: &Rules) -> Option<Rules> {
+        let (place, value) = (self.any_place(rules)?, self.rng.random());
+        Some(substitute_at(rules, place, |_| Value::Known(value)))
+    }
+
+    fn replace_atom(&mut self, rules: &Rules) -> Option<Rules> {
+        let place = self.any_place(rules)?;
+        self.fill(&substitute_at(rules, place, |_| Value::atom(HOLE)), 1.0, Some(*rules.atoms()[place]))
+    }
+
+    fn insert_rule(&mut self, rules: &mut Rules, condition: Condition<AtomId>) -> Option<()> {
+        let action = *self.catalogue.actions.choose(&mut self.rng)?;
+        self.insert(rules, condition, Decision::act(action))
+    }
+
+    fn insert(&mut self, rules: &mut Rules, condition: Condition<AtomId>, then: Rules) -> Option<()> {
+        let node = self.any_node(rules, |node| *node != then)?;
+        *node = Decision::branch(condition, then, node.clone());
+        Some(())
+    }
+
+    fn move_rule(&mut self, mut rules: Rules) -> Option<Rules> {
+        let node = self.any_node(&mut rules, is_rule)?;
+        let Decision::If(rule) = node.clone() else { return None };
+        let rule = if self.rng.random() { flipped(*rule) } else { *rule };
+        *node = rule.otherwise;
+        self.insert(&mut rules, rule.condition, rule.then).map(|()| rules)
+    }
+
+    fn change_action(&mut self, mut rules: Rules) -> Option<Rules> {
+        let action = Decision::act(*self.catalogue.actions.choose(&mut self.rng)?);
+        let leaf = self.any_node(&mut rules, |node| !is_rule(node) && *node != action)?;
+        *leaf = action;
+        Some(substitute(&rules, &mut Value::atom))
+    }
+
+    /// Asks one atom first and specialises both branches, which finds shorter ways to say the same.
+    fn hoist_atom(&mut self, mut rules: Rules) -> Option<Rules> {
+        let node = self.any_node(&mut rules, is_rule)?;
+        let first = **node.atoms().choose(&mut self.rng)?;
+        let given = |value| {
+            substitute(node, &mut |atom| if atom == first { Value::Known(value) } else { Value::atom(atom) })
+        };
+        *node = Decision::branch(Condition::Atom(first), given(true), given(false));
+        Some(self.without_idle_atoms(rules))
+    }
+
+    /// Joins two rules or parts one, keeping the meaning, so that other changes come within reach.
+    fn reshape(&mut self, rules: &mut Rules) -> Option<()> {
+        let rule = self.any_rule(rules)?;
+        if let Some(joined) = merged(rule) {
+            *rule = joined;
+            return Some(());
+        }
+        let as_any =
+            if matches!(rule.condition, Condition::All(_)) { flipped(rule.clone()) } else { rule.clone() };
+        let Branch { condition: Condition::Any(mut ways), then: then @ Decision::Act(_), otherwise } = as_any
+        else {
+            return None;
+        };
+        let condition = ways.swap_remove(self.rng.random_range(0..ways.len()));
+        let rest = ways.into_iter().reduce(Condition::or)?;
+        let (first, second) = if self.rng.random() { (condition, rest) } else { (rest, condition) };
+        *rule = Branch {
+            condition: first,
+            then: then.clone(),
+            otherwise: Decision::branch(second, then, otherwise),
+        };
+        Some(())
+    }
+
+    /// Draws an atom, or its opposite, for the hole. The more steps it gets right, the likelier it is.
+    fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<AtomId>) -> Option<Rules> {
+        let [mut wants_true, mut wants_false] =
+            [true, false].map(|hole| self.sample.right_steps(rules, hole));
+        let right_if_true = wants_true.clone();
+        bits::keep(&mut wants_true, &wants_false, false);
+        bits::keep(&mut wants_false, &right_if_true, false);
+        let phase = self.rng.random::<u32>() as usize;
+        let [helped, harmed] =
+            [&wants_true, &wants_false].map(|set| self.sample.overlaps(set, WORDS_READ, phase));
+        let [all_helped, all_harmed] =
+            [&wants_true, &wants_false].map(|set| bits::count(set) as f64 / Sample::STEPS as f64);
+        self.work += 2 * work::on_sample(rules) + work::of_fill(self.catalogue.bits());
+
+        let mut gains = Vec::with_capacity(2 * helped.len());
+        for (atom, (helped, harmed)) in helped.into_iter().zip(harmed).enumerate() {
+            // An atom that is the same on every step that reaches the hole decides nothing.
+            let decides = helped + harmed > 0.0
+                && helped + harmed < all_helped + all_harmed - 1e-9
+                && barred != Some(atom as AtomId);
+            let cost = if decides { self.price * self.catalogue.oddness[atom] } else { f64::INFINITY };
+            let gain = helped - harm_weight * harmed;
+            gains.extend([gain - cost, all_helped - harm_weight * all_harmed - gain - cost]);
+        }
+        let temperature = self.price * 0.05 * 40_f64.powf(self.rng.random());
+        let drawn = self.draw(&gains, temperature)?;
+        let literal = Condition::Atom((drawn / 2) as AtomId);
+        let literal = if drawn % 2 == 0 { literal } else { !literal };
+        Some(substitute(rules, &mut |atom| match atom {
+            HOLE => Value::Open(literal.clone()),
+            NEXT_HOLE => Value::atom(HOLE),
+            _ => Value::atom(atom),
+        }))
+    }
+
+    /// An index drawn from the Boltzmann distribution of the gains.
+    fn draw(&mut self, gains: &[f64], temperature: f64) -> Option<usize> {
+        let top = gains.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let near = gains.iter().enumerate().filter(|&(_, gain)| *gain > top - 6.0 * temperature);
+        let weighted: Vec<(usize, f64)> =
+            near.map(|(index, gain)| (index, ((gain - top) / temperature).exp())).collect();
+        weighted.choose_weighted(&mut self.rng, |(_, weight)| *weight).ok().map(|(index, _)| *index)
+    }
+
+    fn any_place(&mut self, rules: &Rules) -> Option<usize> {
+        Some(rules.atoms().len()).filter(|&count| count > 0).map(|count| self.rng.random_range(0..count))
+    }
+
+    fn any_rule<'r>(&mut self, rules: &'r mut Rules) -> Option<&'r mut Branch<AtomId>> {
+        match self.any_node(rules, is_rule)? {
+            Decision::If(rule) => Some(rule),
+            Decision::Act(_) => None,
+        }
+    }
+
+    fn any_node<'r>(&mut self, rules: &'r mut Rules, fits: impl Fn(&Rules) -> bool) -> Option<&'r mut Rules> {
+        let (mut places, mut next) = (Vec::new(), 0..);
+        rules.walk(&mut |node| places.extend(next.next().filter(|_| fits(node))));
+        node_at(rules, &mut places.choose(&mut self.rng)?.clone())
+    }
+}
+
+fn is_rule(node: &Rules) -> bool {
+    matches!(node, Decision::If(_))
+}
+
+/// The node after `skipped` others in reading order.
+fn node_at<'r>(rules: &'r mut Rules, skipped: &mut usize) -> Option<&'r mut Rules> {
+    let Some(remaining) = skipped.checked_sub(1) else { return Some(rules) };
+    *skipped = remaining;
+    let Decision::If(rule) = rules else { return None };
+    node_at(&mut rule.then, skipped).or_else(|| node_at(&mut rule.otherwise, skipped))
+}

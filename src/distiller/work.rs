@@ -1,0 +1,22 @@
+//! What each kind of work costs, in rough nanoseconds on one core. Counting it keeps results reproducible.
+
+use super::catalogue::Rules;
+
+/// The work at an effort of 1.
+pub(super) const BUDGET: f64 = 110e9;
+
+pub(super) const EDIT: u64 = 2_000;
+pub(super) const COMPILE: u64 = 5_000;
+pub(super) const COMPILED_STEP: u64 = 12;
+pub(super) const LIVE_STEP: u64 = 80;
+pub(super) const ORACLE_STEP: u64 = 2_000;
+
+/// Running rules on a whole sample.
+pub(super) fn on_sample(rules: &Rules) -> u64 {
+    500 + 300 * rules.atoms().len() as u64
+}
+
+/// Weighing this many atoms for a hole.
+pub(super) fn of_fill(atoms: usize) -> u64 {
+    40 * atoms as u64
+}

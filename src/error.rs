@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use retort_envs::EnvError;
+use retort_oracles::OracleError;
+use retort_policies::PolicyError;
+
+/// Why a rollout, a check or a distillation failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// From the environment.
+    #[error(transparent)]
+    Env(#[from] EnvError),
+    /// From the oracle.
+    #[error(transparent)]
+    Oracle(#[from] OracleError),
+    /// From a program.
+    #[error(transparent)]
+    Policy(#[from] PolicyError),
+    /// A setting is out of range, or contradicts another.
+    #[error("{0}")]
+    Setting(String),
+    /// The oracle broke its contract, or cannot do what was asked of it.
+    #[error("the oracle `{name}` {fault}")]
+    BadOracle {
+        /// The oracle's name.
+        name: String,
+        /// What it did.
+        fault: String,
+    },
+    /// A model plays no better than chance, so it is probably wired up wrongly.
+    #[error(
+        "the oracle's return is {oracle:.3}, no better than random play's {random:.3}. It may be fed differently \
+         than in training: image scale (none, /10, /255), layout or an x/y swap, missing normalisation or frame \
+         stacking, or another environment. Declare these in a .toml description. If the agent really is this \
+         weak, pass its return as the expected one (--expect-return)"
+    )]
+    WeakOracle {
+        /// The oracle's mean return.
+        oracle: f64,
+        /// Random play's, on the same levels.
+        random: f64,
+    },
+    /// The oracle's return is not the one that its owner expected.
+    #[error(
+        "the oracle's return is {measured:.3}, not the expected {expected}: check its image scale, layout, \
+         normalisation and frame stacking, and the environment"
+    )]
+    UnexpectedReturn {
+        /// The return here.
+        measured: f64,
+        /// The return in the owner's own code.
+        expected: f64,
+    },
+    /// A synthesizer gave no program within the size limit.
+    #[error("the synthesizer found no program")]
+    NoProgram,
+    /// An output could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
+    /// The work was told to stop before it had a result.
+    #[error("stopped")]
+    Stopped,
+}

@@ -1,0 +1,75 @@
+//! What makes one program better than another. Search and the final choice share it.
+
+use retort_envs::EnvSpec;
+use retort_policies::Program;
+
+use crate::check::Outcome;
+use crate::{Error, Player, Rollout, Runner, Seeds};
+
+/// The agreement that a test must bring to be worth reading.
+pub(crate) const PRICE: f64 = 0.0015;
+/// Never disagreeing is worth this many tests, so that a rare rule of the oracle's is not priced out.
+pub(crate) const EXACTNESS_IN_TESTS: f64 = 8.0;
+const LOSS_WEIGHT: f64 = 0.5;
+
+/// Agreement, less the price of the tests, less a charge for lost levels.
+pub(crate) fn merit(agreement: f64, tests: usize, lost_share: f64) -> f64 {
+    let bonus = if agreement >= 1.0 { EXACTNESS_IN_TESTS } else { 0.0 };
+    agreement - PRICE * (tests as f64 - bonus) - loss_charge(lost_share)
+}
+
+/// The charge for losing a share of levels: those that the oracle solves and the program does not.
+///
+/// It is steepest at zero, since a loop that is rare on the fitted levels is common on larger ones.
+pub(crate) fn loss_charge(lost_share: f64) -> f64 {
+    LOSS_WEIGHT * lost_share.max(0.0).sqrt()
+}
+
+/// Lost levels, found by playing the program widely and the oracle only where the program fails.
+#[derive(Default)]
+pub(crate) struct Losses {
+    pub share: f64,
+    /// The oracle's episodes on some of them.
+    pub levels: Vec<Outcome>,
+    pub program_steps: usize,
+    pub oracle_steps: usize,
+}
+
+impl Losses {
+    pub const LEVELS: usize = 4096;
+    const STEPS: usize = 1_000_000;
+    /// With this many failures the share is known well enough.
+    const ENOUGH: usize = 24;
+
+    pub fn find(
+        env: &EnvSpec,
+        oracle: Player<'_>,
+        program: &Program,
+        mut seeds: Seeds<'_>,
+        runner: &Runner,
+    ) -> Result<Self, Error> {
+        let (mut failed, mut played, mut program_steps) = (Vec::new(), 0, 0);
+        while seeds.count() > 0 && failed.len() < Self::ENOUGH && program_steps < Self::STEPS {
+            let batch;
+            (batch, seeds) = seeds.split(played.clamp(32, 512));
+            let outcomes = Rollout::new(env, Player::greedy(program)).play(batch, runner, Outcome::of)?;
+            played += outcomes.len();
+            program_steps += outcomes.iter().map(|outcome| outcome.steps).sum::<usize>();
+            failed.extend(
+                outcomes.iter().filter(|outcome| outcome.solved == Some(false)).map(|outcome| outcome.seed),
+            );
+        }
+        if failed.is_empty() {
+            return Ok(Self { program_steps, ..Self::default() });
+        }
+        let mut levels = Rollout::new(env, oracle).play(
+            Seeds::listed(&failed).split(Self::ENOUGH).0,
+            runner,
+            Outcome::of,
+        )?;
+        let (asked, oracle_steps) = (levels.len(), levels.iter().map(|outcome| outcome.steps).sum());
+        levels.retain(|outcome| outcome.solved == Some(true));
+        let share = (failed.len() * levels.len()) as f64 / (played * asked) as f64;
+        Ok(Self { share, levels, program_steps, oracle_steps })
+    }
+}

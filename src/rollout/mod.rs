@@ -1,0 +1,96 @@
+//! Playing episodes in parallel, in batches.
+
+mod episode;
+mod player;
+mod worker;
+
+use retort_envs::EnvSpec;
+use retort_oracles::Oracle;
+
+pub(crate) use episode::share_equal;
+pub use episode::{Episode, Opinions};
+pub use player::{ActionMode, Player};
+
+use crate::{Error, Runner, Seeds};
+
+/// Episodes of one oracle in one environment. Each runs to its end, and depends on its seed alone.
+///
+/// ```
+/// use retort_rl::oracles::Random;
+/// use retort_rl::{Player, Rollout, Runner, Seeds, envs};
+///
+/// let maze = envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?;
+/// let rollout = Rollout::new(&maze, Player::greedy(&Random)).keep_observations();
+/// let episodes = rollout.play(Seeds::new(0, 10)?, &Runner::new(), Clone::clone)?;
+/// assert_eq!(episodes[3].seed, 3);
+/// assert_eq!(episodes[3].observations.len(), episodes[3].steps() + 1);
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Rollout<'a> {
+    env: &'a EnvSpec,
+    driver: Player<'a>,
+    shadows: Vec<&'a dyn Oracle>,
+    keeps_observations: bool,
+    patience: Option<usize>,
+}
+
+impl<'a> Rollout<'a> {
+    /// An episode longer than this is an error, as its environment seems to have no time limit.
+    pub const MAX_STEPS: usize = 10_000_000;
+
+    /// Episodes in which `driver` acts.
+    pub fn new(env: &'a EnvSpec, driver: Player<'a>) -> Self {
+        Self { env, driver, shadows: Vec::new(), keeps_observations: false, patience: None }
+    }
+
+    /// Adds an oracle that says what it would do, while its memory follows the actions really taken.
+    pub fn shadow(mut self, oracle: &'a dyn Oracle) -> Self {
+        self.shadows.push(oracle);
+        self
+    }
+
+    /// Keeps each episode's observations.
+    pub fn keep_observations(self) -> Self {
+        Self { keeps_observations: true, ..self }
+    }
+
+    /// Abandons an episode after this many steps without a new observation. Only fitting may do so.
+    pub(crate) fn patience(self, steps: usize) -> Self {
+        Self { patience: Some(steps), ..self }
+    }
+
+    /// Plays an episode for each seed, and returns what `summarize` makes of each, in the seeds' order.
+    pub fn play<T: Send>(
+        &self,
+        seeds: Seeds<'_>,
+        runner: &Runner,
+        summarize: impl Fn(&Episode) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let wanted = self.shadows.iter().chain([&self.driver.oracle]).map(|oracle| oracle.batch_size()).max();
+        let slots = wanted.unwrap_or(1).min(seeds.count().div_ceil(runner.thread_count())).max(1);
+        runner.share(seeds.count(), |queue| {
+            worker::Worker::new(self, slots)?.play(seeds, queue, runner, &summarize)
+        })
+    }
+
+    /// Plays the first of the seeds, as many as take about `steps` steps, judging by a pilot run.
+    pub(crate) fn play_about<T: Send>(
+        &self,
+        steps: usize,
+        seeds: Seeds<'_>,
+        runner: &Runner,
+        summarize: impl Fn(&Episode) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        const PILOT: usize = 32;
+        let (pilot, rest) = seeds.split(PILOT);
+        let pilot = self.play(pilot, runner, |episode| (episode.steps(), summarize(episode)))?;
+        let (lengths, mut summaries): (Vec<usize>, Vec<T>) = pilot.into_iter().unzip();
+        let affordable = steps.saturating_mul(PILOT) / lengths.iter().sum::<usize>().max(1);
+        if affordable > PILOT && rest.count() > 0 {
+            summaries.extend(self.play(rest.split(affordable - PILOT).0, runner, summarize)?);
+        }
+        Ok(summaries)
+    }
+}

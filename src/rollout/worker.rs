@@ -1,0 +1,226 @@
+//! One thread's share of a rollout: a batch of episodes in flight, each replaced as it ends.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+use rand::RngExt;
+use retort_envs::{Env, Observation, Observations};
+use retort_oracles::{Actor, Choices, Cue, Oracle, ScoreKind, Turn};
+
+use super::{ActionMode, Episode, Opinions, Rollout};
+use crate::runner::Queue;
+use crate::seeds::{Generator, Purpose, generator};
+use crate::{Error, Runner, Seeds};
+
+pub(super) struct Worker<'a> {
+    rollout: &'a Rollout<'a>,
+    driver: Voice<'a>,
+    shadows: Vec<Voice<'a>>,
+    slots: Vec<Slot>,
+}
+
+/// An oracle at work, and its latest answers.
+struct Voice<'a> {
+    oracle: &'a dyn Oracle,
+    actor: Box<dyn Actor + 'a>,
+    choices: Choices,
+    actions: usize,
+    /// The scores that it gives for each turn.
+    width: usize,
+}
+
+struct Slot {
+    env: Box<dyn Env>,
+    job: usize,
+    episode: Episode,
+    sampler: Generator,
+    seen: HashSet<u64>,
+    steps_since_new: usize,
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.env.close();
+    }
+}
+
+fn hash(observation: Observation<'_>) -> u64 {
+    FixedState::default().hash_one(observation.words())
+}
+
+fn bad_oracle(oracle: &dyn Oracle, fault: &str) -> Error {
+    Error::BadOracle { name: oracle.name(), fault: fault.into() }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(rollout: &'a Rollout<'a>, slots: usize) -> Result<Self, Error> {
+        let (driver, spaces) = (rollout.driver, rollout.env.spaces());
+        if driver.mode == ActionMode::Sampled && driver.oracle.score_kind() != Some(ScoreKind::Probabilities)
+        {
+            return Err(bad_oracle(driver.oracle, "gives no probabilities, so it cannot be sampled"));
+        }
+        let voice = |oracle: &'a dyn Oracle| {
+            let actions = spaces.action.count();
+            let width = oracle.score_kind().map_or(0, |_| actions);
+            Ok::<_, Error>(Voice {
+                oracle,
+                actor: oracle.actor(spaces, slots)?,
+                choices: Choices::default(),
+                actions,
+                width,
+            })
+        };
+        let slot = |_| {
+            let (episode, sampler) = (Episode::new(&spaces.observation, 0), generator(Purpose::Sampling, 0));
+            Ok(Slot {
+                env: rollout.env.make()?,
+                job: 0,
+                episode,
+                sampler,
+                seen: HashSet::default(),
+                steps_since_new: 0,
+            })
+        };
+        Ok(Self {
+            rollout,
+            driver: voice(driver.oracle)?,
+            shadows: rollout.shadows.iter().copied().map(voice).collect::<Result<_, _>>()?,
+            slots: (0..slots).map(slot).collect::<Result<_, Error>>()?,
+        })
+    }
+
+    pub fn play<T>(
+        mut self,
+        seeds: Seeds<'_>,
+        queue: &Queue,
+        runner: &Runner,
+        summarize: impl Fn(&Episode) -> T,
+    ) -> Result<Vec<(usize, T)>, Error> {
+        let draw = || queue.draw().and_then(|job| Some((job, seeds.get(job)?)));
+        let mut turns = Vec::new();
+        for (slot, (job, seed)) in (0..self.slots.len()).zip(std::iter::from_fn(draw)) {
+            turns.push(self.begin(slot, job, seed)?);
+        }
+        let (mut batch, mut summaries) =
+            (Observations::new(&self.rollout.env.spaces().observation), Vec::new());
+        while !turns.is_empty() {
+            runner.go_on()?;
+            batch.resize(turns.len());
+            for (row, turn) in turns.iter().enumerate() {
+                self.slots[turn.slot].env.observe(&mut batch.at_mut(row))?;
+            }
+            self.shadows
+                .iter_mut()
+                .chain([&mut self.driver])
+                .try_for_each(|voice| voice.ask(&turns, &batch))?;
+            let mut live = 0;
+            for row in 0..turns.len() {
+                let slot = turns[row].slot;
+                turns[live] = match self.step(slot, row, batch.at(row))? {
+                    Some(action) => Turn { slot, cue: Cue::After { action } },
+                    None => {
+                        summaries.push((self.slots[slot].job, summarize(&self.slots[slot].episode)));
+                        let Some((job, seed)) = draw() else { continue };
+                        self.begin(slot, job, seed)?
+                    }
+                };
+                live += 1;
+            }
+            turns.truncate(live);
+        }
+        Ok(summaries)
+    }
+
+    fn begin(&mut self, index: usize, job: usize, seed: u64) -> Result<Turn, Error> {
+        let slot = &mut self.slots[index];
+        slot.env.reset(seed)?;
+        slot.episode.restart(seed, self.shadows.len());
+        slot.seen.clear();
+        (slot.job, slot.sampler) = (job, generator(Purpose::Sampling, seed));
+        Ok(Turn { slot: index, cue: Cue::Start { seed } })
+    }
+
+    /// Takes the driver's action for a row of the batch. Returns it, or `None` if the episode is over.
+    #[inline]
+    fn step(
+        &mut self,
+        slot: usize,
+        row: usize,
+        observation: Observation<'_>,
+    ) -> Result<Option<usize>, Error> {
+        let Slot { env, episode, sampler, seen, steps_since_new, .. } = &mut self.slots[slot];
+        if episode.actions.is_empty() {
+            episode.start = env.state_key().unwrap_or_else(|| hash(observation));
+        }
+        if self.rollout.keeps_observations {
+            episode.observations.push(observation);
+        }
+        self.driver.note(row, &mut episode.driver);
+        self.shadows.iter().zip(&mut episode.shadows).for_each(|(voice, opinions)| voice.note(row, opinions));
+        let action = match self.rollout.driver.mode {
+            ActionMode::Greedy => self.driver.choices.actions[row],
+            ActionMode::Sampled => self.driver.sample(row, sampler),
+        };
+        let step = env.step(action)?;
+        episode.actions.push(action);
+        episode.rewards.push(step.reward);
+        let abandoned = self.rollout.patience.is_some_and(|patience| {
+            *steps_since_new = if seen.insert(hash(observation)) { 0 } else { *steps_since_new + 1 };
+            *steps_since_new >= patience
+        });
+        if !step.is_last() && !abandoned {
+            return if episode.steps() < Rollout::MAX_STEPS { Ok(Some(action)) } else { Err(self.endless()) };
+        }
+        (episode.terminated, episode.truncated, episode.solved) =
+            (step.terminated, step.truncated, env.is_success(&step));
+        if self.rollout.keeps_observations {
+            env.observe(&mut episode.observations.push_blank())?;
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn endless(&self) -> Error {
+        let (env, steps) = (self.rollout.env, Rollout::MAX_STEPS);
+        Error::Setting(format!("an episode of {env} has not ended after {steps} steps; give it a time limit"))
+    }
+}
+
+impl Voice<'_> {
+    fn ask(&mut self, turns: &[Turn], batch: &Observations) -> Result<(), Error> {
+        self.choices.actions.clear();
+        self.choices.scores.clear();
+        self.actor.act(turns, batch, &mut self.choices)?;
+        let Choices { actions, scores } = &self.choices;
+        if actions.len() != turns.len() || scores.len() != turns.len() * self.width {
+            return Err(bad_oracle(self.oracle, "gave the wrong number of actions or scores"));
+        }
+        match actions.iter().all(|&action| action < self.actions) {
+            true => Ok(()),
+            false => Err(bad_oracle(self.oracle, "chose an action outside the action space")),
+        }
+    }
+
+    fn scores(&self, row: usize) -> &[f32] {
+        &self.choices.scores[row * self.width..][..self.width]
+    }
+
+    #[inline]
+    fn note(&self, row: usize, opinions: &mut Opinions) {
+        opinions.best.push(self.choices.actions[row]);
+        if self.width > 0 {
+            opinions.scores.extend_from_slice(self.scores(row));
+        }
+    }
+
+    fn sample(&self, row: usize, sampler: &mut Generator) -> usize {
+        let mut remaining: f32 = sampler.random();
+        let drawn = self.scores(row).iter().position(|chance| {
+            remaining -= chance;
+            remaining < 0.0
+        });
+        // Rounding can leave the chances a little short of one.
+        drawn.unwrap_or(self.choices.actions[row])
+    }
+}

@@ -1,0 +1,150 @@
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use crate::{Assessment, Error};
+
+type Listener = dyn Fn(&Progress<'_>) + Send + Sync;
+
+/// How work is carried out: on how many threads, who hears of it, and how it is stopped.
+///
+/// None of this changes a result.
+#[derive(Clone)]
+pub struct Runner {
+    threads: usize,
+    stop: Stop,
+    listener: Option<Arc<Listener>>,
+}
+
+/// A switch that stops a runner's work from another thread, or from a signal handler.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+/// What long work says as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// The oracle has been played on its own.
+    Assessed(&'a Assessment),
+    /// A round of search has ended. The figures are those of its best program, on the fitting data.
+    Round {
+        /// The round, from 1.
+        number: usize,
+        /// The share of the budget spent.
+        spent: f64,
+        /// The program's size.
+        tests: usize,
+        /// Its agreement with the oracle's labels.
+        agreement: f64,
+        /// Its mean return, if candidates can be run.
+        mean_return: Option<f64>,
+    },
+    /// This many programs are being compared on validation levels.
+    Validating(usize),
+    /// The chosen program is being checked.
+    Checking,
+}
+
+impl Stop {
+    /// Asks the work to stop.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether it has been asked.
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+impl Default for Runner {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Runner {
+    /// More threads than this are not started.
+    const MAX_THREADS: usize = 1024;
+
+    /// A silent runner with a thread for each core.
+    pub fn new() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Self { threads, stop: Stop::default(), listener: None }
+    }
+
+    /// Uses this many threads, and at least one.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: threads.clamp(1, Self::MAX_THREADS), ..self }
+    }
+
+    /// Calls `listener` with each piece of progress.
+    #[must_use]
+    pub fn on_progress(self, listener: impl Fn(&Progress<'_>) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Arc::new(listener)), ..self }
+    }
+
+    /// The switch that stops this runner and its clones.
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    /// Passes progress on to the listener.
+    pub fn report(&self, progress: Progress<'_>) {
+        self.listener.iter().for_each(|listener| listener(&progress));
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        self.threads
+    }
+
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
+        if self.stop.is_requested() { Err(Error::Stopped) } else { Ok(()) }
+    }
+
+    /// Shares jobs `0..jobs` among workers, and returns their results in the order of the jobs.
+    ///
+    /// A worker draws jobs from the queue until it is empty, and returns each result beside its job.
+    pub(crate) fn share<T: Send>(
+        &self,
+        jobs: usize,
+        worker: impl Fn(&Queue) -> Result<Vec<(usize, T)>, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let queue = Queue { next: AtomicUsize::new(0), jobs };
+        let work = || worker(&queue).inspect_err(|_| queue.next.store(jobs, Ordering::Relaxed));
+        let finished = crossbeam::scope(|scope| {
+            let others: Vec<_> = (1..self.threads.min(jobs)).map(|_| scope.spawn(|_| work())).collect();
+            let own = work();
+            others.into_iter().map(|other| other.join()).chain([Ok(own)]).collect::<Result<Vec<_>, _>>()
+        });
+        let finished = finished.flatten().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let mut results: Vec<(usize, T)> =
+            finished.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        results.sort_unstable_by_key(|(job, _)| *job);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Runs `job` on each item in parallel, keeping their order.
+    pub(crate) fn map<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        job: impl Fn(&I) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        self.share(items.len(), |queue| {
+            std::iter::from_fn(|| queue.draw()).map(|index| Ok((index, job(&items[index])?))).collect()
+        })
+    }
+}
+
+/// Job numbers, each handed out once.
+pub(crate) struct Queue {
+    next: AtomicUsize,
+    jobs: usize,
+}
+
+impl Queue {
+    pub fn draw(&self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < self.jobs)
+    }
+}
