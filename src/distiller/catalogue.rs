@@ -107,13 +107,14 @@ fn oddness(atom: &Atom) -> f64 {
 /// Near before far, cells before regions, and few words before many.
 fn test_oddness(test: &Test) -> f64 {
     let Test::Sees(thing, region) = test else { return 0.02 };
-    let distance = region.near + region.left.max(-region.right).max(0);
+    let distance = region.far + region.right.max(-region.left);
+    let holds_agent = region.near == 0 && (region.left..=region.right).contains(&0) && !region.is_cell();
     let words = if let Thing::Described(values) = thing { values.iter().flatten().count() } else { 1 };
     // The first kinds of a view are its background, which people do not speak of.
     let background = matches!(thing, Thing::Described([Some(..=1), ..]));
     0.01 * f64::from(distance)
         + 0.01 * words as f64
-        + 0.02 * f64::from(background)
+        + 0.04 * f64::from(background) + 0.01 * f64::from(holds_agent)
         + if region.is_cell() { 0.0 } else { 0.1 }
 }
 

@@ -108,16 +108,42 @@ fn compacted(rules: &Rules) -> Rules {
 fn listed(rules: Rules) -> Rules {
     let Decision::If(rule) = rules else { return rules };
     // The shorter branch nests, and between two actions a conjunction or a plain atom is easier to read.
-    let awkward = matches!(rule.condition, Condition::Any(_) | Condition::Not(_));
-    let is_backwards = (rule.then.atoms().len(), awkward) > (rule.otherwise.atoms().len(), false);
+    let is_backwards = (rule.then.atoms().len(), awkwardness(&rule.condition))
+        > (rule.otherwise.atoms().len(), awkwardness(&negated(rule.condition.clone())));
     let Branch { condition, then, otherwise } = if is_backwards { flipped(*rule) } else { *rule };
-    match (condition, listed(then), listed(otherwise)) {
+    match (sorted(condition), listed(then), listed(otherwise)) {
         (Condition::Any(ways), then @ Decision::Act(_), otherwise)
             if ways.iter().any(|way| way.parts().len() > 1) =>
         {
             ways.into_iter().rfold(otherwise, |rest, way| Decision::branch(way, then.clone(), rest))
         }
         (condition, then, otherwise) => Decision::branch(condition, then, otherwise),
+    }
+}
+
+fn awkwardness(condition: &Condition<AtomId>) -> u8 {
+    match condition {
+        Condition::All(parts) if parts.iter().any(|part| part.parts().len() > 1) => 2,
+        Condition::Any(_) | Condition::Not(_) => 1,
+        _ => 0,
+    }
+}
+
+/// Short parts first, and then plain atoms before odd ones, which is the catalogue's order.
+fn sorted(condition: Condition<AtomId>) -> Condition<AtomId> {
+    let in_order = |parts: Vec<Condition<AtomId>>| {
+        let mut parts: Vec<_> = parts.into_iter().map(sorted).collect();
+        parts.sort_by_cached_key(|part| {
+            let mut atoms = Vec::new();
+            part.for_each_atom(&mut |&atom| atoms.push(atom));
+            (atoms.len(), atoms)
+        });
+        parts
+    };
+    match condition {
+        Condition::All(parts) => Condition::All(in_order(parts)),
+        Condition::Any(parts) => Condition::Any(in_order(parts)),
+        literal => literal,
     }
 }
 
