@@ -2,7 +2,8 @@
 //! times the ids that contain any of the texts.
 //!
 //! A vector environment takes uniformly random actions and writes every observation. Each round starts
-//! with a reset and lasts for at least one step limit, so that resets take their true share.
+//! with a reset and lasts for at least one step limit, so that resets take their true share. Like
+//! the peers in `benches/envs_peers.py`, it gets the better of two batch sizes.
 
 use std::hint::black_box;
 
@@ -11,7 +12,6 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 use retort_envs::{Autoreset, Buffers, EnvError, EnvSpec, VectorEnv, make, registered};
 
-const ENVS: usize = 1024;
 const ROUNDS: u64 = 3;
 const MIN_STEPS: usize = 1000;
 const MAX_STATES: usize = 10_000;
@@ -22,8 +22,9 @@ fn main() -> Result<(), EnvError> {
     for id in registered().map(|entry| entry.id) {
         if filters.is_empty() || filters.iter().any(|text| id.contains(text)) {
             let spec = make(id, &[])?;
+            let step = seconds_to_step::<256>(&spec)?.min(seconds_to_step::<1024>(&spec)?);
             let (reset, graph) = (seconds_to_reset(&spec)?, seconds_for_graph(&spec)?);
-            println!("{id:44}{:12.0}{:12.0}{:12.1}", 1.0 / seconds_to_step(&spec)?, reset * 1e9, graph * 1e6);
+            println!("{id:44}{:12.0}{:12.0}{:12.1}", 1.0 / step, reset * 1e9, graph * 1e6);
         }
     }
     Ok(())
@@ -38,7 +39,7 @@ fn best_time(count: usize, mut round: impl FnMut(u64) -> Result<(), EnvError>) -
     })
 }
 
-fn seconds_to_step(spec: &EnvSpec) -> Result<f64, EnvError> {
+fn seconds_to_step<const ENVS: usize>(spec: &EnvSpec) -> Result<f64, EnvError> {
     let steps = spec.make()?.level().map_or(0, |level| level.settings.max_steps as usize).max(MIN_STEPS);
     let mut random = Pcg32::new(0, 0);
     let actions =

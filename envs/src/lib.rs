@@ -25,3 +25,8 @@ pub use space::{
 };
 pub use spec::EnvSpec;
 pub use vector::{Autoreset, Buffers, VectorEnv};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/environments.md")]
+struct Manual;

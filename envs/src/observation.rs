@@ -93,6 +93,12 @@ impl<'a> ObservationMut<'a> {
         (words.len() == space.words()).then_some(Self { space, words })
     }
 
+    /// For a row that was cut to length.
+    #[inline]
+    pub(crate) fn from_row(space: &'a ObservationSpace, words: &'a mut [u64]) -> Self {
+        Self { space, words }
+    }
+
     /// The whole row, laid out as [`Field::bytes`] says. The bytes between fields must stay zero.
     #[inline]
     pub fn words(&mut self) -> &mut [u64] {

@@ -1,9 +1,24 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::vector::Instances;
 use crate::{Env, EnvError, Spaces};
 
-type Factory = dyn Fn() -> Result<Box<dyn Env>, EnvError> + Send + Sync;
+/// A function that makes an environment, with the environment's type hidden.
+trait Factory: Send + Sync {
+    fn one(&self) -> Result<Box<dyn Env>, EnvError>;
+    fn many(&self, count: usize) -> Result<Box<dyn Instances>, EnvError>;
+}
+
+impl<E: Env + 'static, F: Fn() -> Result<E, EnvError> + Send + Sync> Factory for F {
+    fn one(&self) -> Result<Box<dyn Env>, EnvError> {
+        Ok(Box::new(self()?))
+    }
+
+    fn many(&self, count: usize) -> Result<Box<dyn Instances>, EnvError> {
+        Ok(Box::new((0..count).map(|_| self()).collect::<Result<Vec<E>, _>>()?))
+    }
+}
 
 /// A named recipe for an environment. Rollouts make one instance for each episode in flight.
 #[derive(Clone)]
@@ -11,7 +26,7 @@ pub struct EnvSpec {
     id: String,
     args: Vec<(String, String)>,
     spaces: Spaces,
-    factory: Arc<Factory>,
+    factory: Arc<dyn Factory>,
 }
 
 impl EnvSpec {
@@ -24,8 +39,7 @@ impl EnvSpec {
         let spaces =
             Spaces { observation: env.observation_space().clone(), action: env.action_space().clone() };
         env.close();
-        let factory = Arc::new(move || Ok(Box::new(factory()?) as Box<dyn Env>));
-        Ok(Self { id: id.into(), args: Vec::new(), spaces, factory })
+        Ok(Self { id: id.into(), args: Vec::new(), spaces, factory: Arc::new(factory) })
     }
 
     /// Records the keywords that the factory was configured with.
@@ -35,7 +49,11 @@ impl EnvSpec {
 
     /// Makes an instance, which must be reset before use.
     pub fn make(&self) -> Result<Box<dyn Env>, EnvError> {
-        (self.factory)()
+        self.factory.one()
+    }
+
+    pub(crate) fn make_many(&self, count: usize) -> Result<Box<dyn Instances>, EnvError> {
+        self.factory.many(count)
     }
 
     /// The environment's name.

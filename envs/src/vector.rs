@@ -1,6 +1,6 @@
 //! Many instances of one environment, stepped together into the caller's buffers.
 
-use crate::{Env, EnvError, EnvSpec, ObservationMut, ObservationSpace, Spaces};
+use crate::{Env, EnvError, EnvSpec, ObservationMut, Spaces, Step};
 
 /// When an environment whose episode has ended starts the next: Gymnasium's `AutoresetMode`.
 ///
@@ -19,7 +19,8 @@ pub enum Autoreset {
 
 /// Where a step writes, with one entry for each environment.
 ///
-/// An observation is a row of [`ObservationSpace::words`] words, as in [`Observations`](crate::Observations).
+/// An observation is a row of [`words`](crate::ObservationSpace::words) words, as in
+/// [`Observations`](crate::Observations).
 #[derive(Debug)]
 pub struct Buffers<'a> {
     /// The observations to act on next.
@@ -61,15 +62,16 @@ pub struct Buffers<'a> {
 /// # Ok::<(), retort_envs::EnvError>(())
 /// ```
 pub struct VectorEnv {
-    slots: Vec<Slot>,
-    spaces: Spaces,
-    autoreset: Autoreset,
+    instances: Box<dyn Instances>,
+    schedule: Schedule,
 }
 
-struct Slot {
-    env: Box<dyn Env>,
-    seed: u64,
-    phase: Phase,
+/// Which episode each environment is in.
+pub(crate) struct Schedule {
+    spaces: Spaces,
+    autoreset: Autoreset,
+    seeds: Vec<u64>,
+    phases: Vec<Phase>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,21 +82,75 @@ enum Phase {
     Ended,
 }
 
-impl Slot {
-    fn reset(&mut self, seed: u64) -> Result<(), EnvError> {
-        (self.seed, self.phase) = (seed, Phase::Unset);
-        self.env.reset(seed)?;
-        self.phase = Phase::Running;
+impl Schedule {
+    fn start(&mut self, env: &mut dyn Env, index: usize, seed: u64) -> Result<(), EnvError> {
+        (self.seeds[index], self.phases[index]) = (seed, Phase::Unset);
+        env.reset(seed)?;
+        self.phases[index] = Phase::Running;
         Ok(())
     }
 
-    fn start_next(&mut self, num_envs: usize) -> Result<(), EnvError> {
-        self.reset(self.seed.wrapping_add(num_envs as u64))
+    fn start_next(&mut self, env: &mut dyn Env, index: usize) -> Result<(), EnvError> {
+        self.start(env, index, self.seeds[index].wrapping_add(self.seeds.len() as u64))
     }
 
-    #[inline]
-    fn observe(&self, space: &ObservationSpace, row: &mut [u64]) -> Result<(), EnvError> {
-        ObservationMut::new(space, row).map_or(Ok(()), |mut out| self.env.observe(&mut out))
+    /// Writes row `index` of `rows`.
+    #[inline(always)]
+    fn observe(&self, env: &(impl Env + ?Sized), index: usize, rows: &mut [u64]) -> Result<(), EnvError> {
+        let space = &self.spaces.observation;
+        let row = &mut rows[index * space.words()..][..space.words()];
+        env.observe(&mut ObservationMut::from_row(space, row))
+    }
+}
+
+/// Environments of one type, side by side in memory. The loop over them is compiled for that type, so a
+/// whole batch costs one virtual call.
+pub(crate) trait Instances: Send {
+    fn at(&self, index: usize) -> &dyn Env;
+    fn at_mut(&mut self, index: usize) -> &mut dyn Env;
+    fn step(
+        &mut self,
+        schedule: &mut Schedule,
+        actions: &[usize],
+        out: &mut Buffers<'_>,
+    ) -> Result<(), EnvError>;
+}
+
+impl<E: Env> Instances for Vec<E> {
+    fn at(&self, index: usize) -> &dyn Env {
+        &self[index]
+    }
+
+    fn at_mut(&mut self, index: usize) -> &mut dyn Env {
+        &mut self[index]
+    }
+
+    fn step(
+        &mut self,
+        schedule: &mut Schedule,
+        actions: &[usize],
+        out: &mut Buffers<'_>,
+    ) -> Result<(), EnvError> {
+        let flags = out.terminated.iter_mut().zip(out.truncated.iter_mut());
+        let slots = self.iter_mut().zip(actions).zip(out.rewards.iter_mut().zip(flags));
+        for (index, ((env, &action), (reward, (terminated, truncated)))) in slots.enumerate() {
+            let step = if schedule.phases[index] == Phase::Ended {
+                schedule.start_next(env, index)?;
+                Step::default()
+            } else {
+                env.step(action)?
+            };
+            (*reward, *terminated, *truncated) = (step.reward, step.terminated, step.truncated);
+            if step.is_last() {
+                schedule.phases[index] = Phase::Ended;
+                if schedule.autoreset == Autoreset::SameStep {
+                    schedule.observe(env, index, out.final_observations)?;
+                    schedule.start_next(env, index)?;
+                }
+            }
+            schedule.observe(env, index, out.observations)?;
+        }
+        Ok(())
     }
 }
 
@@ -109,28 +165,29 @@ fn check_length<T>(what: &'static str, buffer: &[T], expected: usize) -> Result<
 impl VectorEnv {
     /// Makes `num_envs` instances, which must be reset before use.
     pub fn new(spec: &EnvSpec, num_envs: usize, autoreset: Autoreset) -> Result<Self, EnvError> {
-        let slots = (0..num_envs).map(|_| Ok(Slot { env: spec.make()?, seed: 0, phase: Phase::Unset }));
-        Ok(Self { slots: slots.collect::<Result<_, EnvError>>()?, spaces: spec.spaces().clone(), autoreset })
+        let (seeds, phases) = (vec![0; num_envs], vec![Phase::Unset; num_envs]);
+        let schedule = Schedule { spaces: spec.spaces().clone(), autoreset, seeds, phases };
+        Ok(Self { instances: spec.make_many(num_envs)?, schedule })
     }
 
     /// The number of environments.
     pub fn num_envs(&self) -> usize {
-        self.slots.len()
+        self.schedule.seeds.len()
     }
 
     /// The spaces of one environment.
     pub fn spaces(&self) -> &Spaces {
-        &self.spaces
+        &self.schedule.spaces
     }
 
     /// Each environment, to render it or to judge its success.
     pub fn envs(&self) -> impl ExactSizeIterator<Item = &dyn Env> {
-        self.slots.iter().map(|slot| slot.env.as_ref())
+        (0..self.num_envs()).map(|index| self.instances.at(index))
     }
 
     /// The seed of each environment's latest episode.
     pub fn seeds(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.slots.iter().map(|slot| slot.seed)
+        self.schedule.seeds.iter().copied()
     }
 
     /// Starts environment `i` on `seed + i`, and writes the first observations.
@@ -151,14 +208,12 @@ impl VectorEnv {
         observations: &mut [u64],
         mut seed: impl FnMut(usize, u64) -> Option<u64>,
     ) -> Result<(), EnvError> {
-        let space = &self.spaces.observation;
-        check_length("the observation buffer", observations, self.slots.len() * space.words())?;
-        for (index, (slot, row)) in
-            self.slots.iter_mut().zip(observations.chunks_mut(space.words())).enumerate()
-        {
-            if let Some(seed) = seed(index, slot.seed) {
-                slot.reset(seed)?;
-                slot.observe(space, row)?;
+        check_length("the observation buffer", observations, self.words())?;
+        for index in 0..self.num_envs() {
+            if let Some(seed) = seed(index, self.schedule.seeds[index]) {
+                let env = self.instances.at_mut(index);
+                self.schedule.start(env, index, seed)?;
+                self.schedule.observe(env, index, observations)?;
             }
         }
         Ok(())
@@ -167,50 +222,39 @@ impl VectorEnv {
     /// Takes one action in each environment. A bad action or buffer is refused before any of them moves.
     pub fn step(&mut self, actions: &[usize], out: &mut Buffers<'_>) -> Result<(), EnvError> {
         self.check(actions, out)?;
-        let (space, num_envs) = (&self.spaces.observation, self.slots.len());
-        let rows = out.observations.chunks_exact_mut(space.words());
-        for (index, (slot, row)) in self.slots.iter_mut().zip(rows).enumerate() {
-            let step = if slot.phase == Phase::Ended {
-                slot.start_next(num_envs)?;
-                Default::default()
-            } else {
-                slot.env.step(actions[index])?
-            };
-            (out.rewards[index], out.terminated[index], out.truncated[index]) =
-                (step.reward, step.terminated, step.truncated);
-            if step.is_last() {
-                slot.phase = Phase::Ended;
-                if self.autoreset == Autoreset::SameStep {
-                    slot.observe(space, &mut out.final_observations[index * row.len()..][..row.len()])?;
-                    slot.start_next(num_envs)?;
-                }
-            }
-            slot.observe(space, row)?;
-        }
-        Ok(())
+        self.instances.step(&mut self.schedule, actions, out)
+    }
+
+    /// The length of an observation buffer.
+    fn words(&self) -> usize {
+        self.num_envs() * self.spaces().observation.words()
     }
 
     fn check(&self, actions: &[usize], out: &Buffers<'_>) -> Result<(), EnvError> {
-        let (num_envs, count) = (self.num_envs(), self.spaces.action.count());
-        let words = num_envs * self.spaces.observation.words();
+        let Schedule { spaces, autoreset, phases, .. } = &self.schedule;
+        let (num_envs, words, count) = (self.num_envs(), self.words(), spaces.action.count());
         check_length("the list of actions", actions, num_envs)?;
         check_length("the observation buffer", out.observations, words)?;
         check_length("the reward buffer", out.rewards, num_envs)?;
         check_length("the terminated buffer", out.terminated, num_envs)?;
         check_length("the truncated buffer", out.truncated, num_envs)?;
-        if self.autoreset == Autoreset::SameStep {
+        if *autoreset == Autoreset::SameStep {
             check_length("the final observation buffer", out.final_observations, words)?;
         }
         if let Some(&action) = actions.iter().find(|&&action| action >= count) {
             return Err(EnvError::InvalidAction { action, count });
         }
-        let idle = if self.autoreset == Autoreset::Disabled { Phase::Ended } else { Phase::Unset };
-        let index = self.slots.iter().position(|slot| slot.phase == Phase::Unset || slot.phase == idle);
-        index.map_or(Ok(()), |index| Err(EnvError::ResetNeeded { index }))
+        let idle = if *autoreset == Autoreset::Disabled { Phase::Ended } else { Phase::Unset };
+        let is_idle = |phase: &Phase| (*phase == Phase::Unset) | (*phase == idle);
+        // Without an early exit, the usual case runs on vector instructions.
+        if phases.iter().fold(false, |any, phase| any | is_idle(phase)) {
+            return Err(EnvError::ResetNeeded { index: phases.iter().position(is_idle).unwrap_or_default() });
+        }
+        Ok(())
     }
 
     /// Closes every environment.
     pub fn close(&mut self) {
-        self.slots.iter_mut().for_each(|slot| slot.env.close());
+        (0..self.num_envs()).for_each(|index| self.instances.at_mut(index).close());
     }
 }

@@ -102,6 +102,7 @@ impl MiniGrid {
     }
 
     /// Farama judges a collision before the obstacles move, and takes any action past `forward` as `left`.
+    #[inline(never)]
     fn act_among_obstacles(&mut self, action: usize) -> Option<Outcome> {
         let action = Action::ALL[if action <= Action::Forward as usize { action } else { 0 }];
         let world = &self.state.world;
@@ -144,7 +145,7 @@ impl Env for MiniGrid {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, action: usize) -> Result<Step, EnvError> {
         let outcome = if self.design.blueprint.has_obstacles {
             self.act_among_obstacles(action)
@@ -163,7 +164,7 @@ impl Env for MiniGrid {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn observe(&self, out: &mut ObservationMut<'_>) -> Result<(), EnvError> {
         let (row, expected) = (out.words(), self.observation_space().words());
         if row.len() != expected {

@@ -66,11 +66,8 @@ struct Tables {
     rows: [__m256i; 2],
     columns: [__m256i; 2],
     agent: [__m256i; 2],
-    /// For each 32 bytes of output, the groups of four cells that they need, and then the cell of each byte.
-    groups: [__m256i; 3],
-    cells: [__m256i; 3],
-    /// For each 32 bytes of output and each channel, which bytes belong to it.
-    channels: [[__m256i; 3]; 3],
+    /// For each 32 bytes that encode 32 cells, and each channel, the shuffle that puts its values in place.
+    interleave: [[__m256i; 3]; 3],
     /// By kind, the least value of each channel, and whether it is clear.
     encodings: [__m256i; 3],
     clear: __m256i,
@@ -114,8 +111,7 @@ impl Tables {
             bytes(|at| kind(at).map_or(0, |kind| value(Cell::new(kind, Colour::Red))))
         };
         let agent = half * size + last;
-        // Sixteen bytes of output draw on at most six cells, which lie within four groups from this one.
-        let first_group = |output: usize| output / 16 * 16 / 3 / 4;
+        let interleave = |at: usize, channel| if at % 3 == channel { (at / 3 % 16) as u8 } else { NOTHING };
         Self {
             corners,
             to_image: gathers(&|at| (at < size * size && at != agent).then_some((at / size, at % size))),
@@ -123,11 +119,7 @@ impl Tables {
             rows: halves(|at| (at % size) as u8),
             columns: halves(|at| 1 << (at / size).min(7)),
             agent: halves(|at| all_if(at == agent)),
-            groups: [0, 32, 64].map(|start| bytes(|at| (first_group(start + at) + at % 16 / 4) as u8)),
-            cells: [0, 32, 64]
-                .map(|start| bytes(|at| ((start + at) / 3 - 4 * first_group(start + at)) as u8)),
-            channels: [0, 32, 64]
-                .map(|start| [0, 1, 2].map(|own| bytes(|at| all_if((start + at) % 3 == own)))),
+            interleave: [0, 32, 64].map(|start| [0, 1, 2].map(|own| bytes(|at| interleave(start + at, own)))),
             encodings: [0, 1, 2].map(|channel| by_kind(&|cell| cell.encode()[channel])),
             clear: by_kind(&|cell| all_if(!cell.is_opaque())),
             spread: std::array::from_fn(|clear| {
@@ -140,18 +132,22 @@ impl Tables {
 #[target_feature(enable = "avx2")]
 fn shoot<const SIZE: usize, const SEE_THROUGH: bool>(tables: &Tables, world: &World, image: &mut [u64]) {
     let direction = usize::from(world.direction & 3);
-    let (stride, (left, up)) = (world.grid.offset(1) as usize, tables.corners[direction]);
-    let window = &world.grid.bytes()[world.agent - left - up * stride..];
+    // A stride that is known to be small lets one bounds check cover every row.
+    let (stride, (left, up)) = (usize::from(world.grid.offset(1) as u16), tables.corners[direction]);
+    let window = &world.grid.bytes()[world.agent - left - up * stride..][..(SIZE - 1) * stride + 8];
     let mut pairs = [_mm256_setzero_si256(); 4];
     let row = |y: usize| bytemuck::pod_read_unaligned::<i64>(&window[y.min(SIZE - 1) * stride..][..8]);
     for (index, pair) in pairs.iter_mut().enumerate().take(SIZE.div_ceil(2)) {
-        *pair = _mm256_broadcastsi128_si256(_mm_set_epi64x(row(2 * index + 1), row(2 * index)));
+        *pair = _mm256_blend_epi32::<0b1100_1100>(
+            _mm256_set1_epi64x(row(2 * index)),
+            _mm256_set1_epi64x(row(2 * index + 1)),
+        );
     }
     let visible =
         _mm256_set1_epi64x(if SEE_THROUGH { -1 } else { visible::<SIZE>(tables, &pairs, direction) });
 
-    let mut output = [_mm256_setzero_si256(); 6];
-    for half in 0..(SIZE * SIZE).div_ceil(32) {
+    let mut output = [[_mm256_setzero_si256(); 3]; 2];
+    for (half, encoded) in output.iter_mut().enumerate().take((SIZE * SIZE).div_ceil(32)) {
         let mut cells = gather::<SIZE>(&pairs, &tables.to_image[direction][half]);
         if !SEE_THROUGH {
             let seen =
@@ -159,9 +155,7 @@ fn shoot<const SIZE: usize, const SEE_THROUGH: bool>(tables: &Tables, world: &Wo
             cells = _mm256_and_si256(cells, _mm256_cmpeq_epi8(seen, tables.columns[half]));
         }
         let carried = _mm256_and_si256(_mm256_set1_epi8(world.carrying.bits() as i8), tables.agent[half]);
-        for third in 0..3 {
-            output[3 * half + third] = encode(tables, _mm256_or_si256(cells, carried), third);
-        }
+        *encoded = encode(tables, _mm256_or_si256(cells, carried));
     }
     let words = (SIZE * SIZE * 3).div_ceil(8);
     image[..words].copy_from_slice(&cast_slice(&output)[..words]);
@@ -195,18 +189,25 @@ fn visible<const SIZE: usize>(tables: &Tables, pairs: &[__m256i; 4], direction: 
     leaving | leaving >> 8
 }
 
-/// One third of the 96 bytes that encode 32 cells.
+/// The 96 bytes for 32 cells.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn encode(tables: &Tables, cells: __m256i, third: usize) -> __m256i {
-    let cells =
-        _mm256_shuffle_epi8(_mm256_permutevar8x32_epi32(cells, tables.groups[third]), tables.cells[third]);
+fn encode(tables: &Tables, cells: __m256i) -> [__m256i; 3] {
     // A shuffle reads the low four bits, which are the kind. Grey is the last colour, so a maximum hides
     // the colour of a boxed key.
-    let [kind, least_colour, state] = &tables.encodings;
+    let [kind, least_colour, state] = tables.encodings;
     let colour = _mm256_and_si256(_mm256_srli_epi16::<4>(cells), _mm256_set1_epi8(7));
-    let colour = _mm256_max_epu8(colour, _mm256_shuffle_epi8(*least_colour, cells));
-    let kind = _mm256_and_si256(_mm256_shuffle_epi8(*kind, cells), tables.channels[third][0]);
-    let state = _mm256_and_si256(_mm256_shuffle_epi8(*state, cells), tables.channels[third][2]);
-    _mm256_or_si256(_mm256_or_si256(kind, state), _mm256_and_si256(colour, tables.channels[third][1]))
+    let colour = _mm256_max_epu8(colour, _mm256_shuffle_epi8(least_colour, cells));
+    let channels = [_mm256_shuffle_epi8(kind, cells), colour, _mm256_shuffle_epi8(state, cells)];
+    let mut output = [_mm256_setzero_si256(); 3];
+    for (channel, values) in channels.into_iter().enumerate() {
+        // Shuffles stay within 16 bytes. The first 48 bytes need the low lane, and the rest the high one.
+        let lanes =
+            [_mm256_permute4x64_epi64::<0x44>(values), values, _mm256_permute4x64_epi64::<0xee>(values)];
+        for third in 0..3 {
+            let placed = _mm256_shuffle_epi8(lanes[third], tables.interleave[third][channel]);
+            output[third] = _mm256_or_si256(output[third], placed);
+        }
+    }
+    output
 }

@@ -1,7 +1,7 @@
 //! One room with a goal in it.
 
 use crate::minigrid::Blueprint;
-use crate::minigrid::builder::{Builder, NoRoom};
+use crate::minigrid::builder::{Builder, NoRoom, PATIENCE};
 use crate::minigrid::cell::Cell;
 use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
 use crate::registry::Keywords;
@@ -73,7 +73,8 @@ pub(crate) fn cluttered(keywords: &mut Keywords) -> Blueprint {
         }
         loop {
             level.start_in(floor)?;
-            if let Some(goal) = reachable_place(level) {
+            let guess = level.vacancy(floor, PATIENCE, |_| true)?;
+            if let Some(goal) = reachable_place(level, level.world.grid.place(guess)) {
                 level.world.grid.put(goal, Cell::GOAL);
                 return Ok(());
             }
@@ -82,8 +83,9 @@ pub(crate) fn cluttered(keywords: &mut Keywords) -> Blueprint {
     Blueprint::new((size, size), 250, generate).maze_view()
 }
 
-/// One of the empty places that the agent can walk to, other than its own.
-fn reachable_place(level: &mut Builder) -> Option<usize> {
+/// One of the empty places that the agent can walk to, other than its own: `guess` if that is one, which
+/// ends the search early.
+fn reachable_place(level: &mut Builder, guess: usize) -> Option<usize> {
     let Builder { world, random, scratch: [queue, is_new], .. } = level;
     is_new.clear();
     is_new.extend(world.grid.bytes().iter().map(|&bits| u32::from(bits == Cell::EMPTY.bits())));
@@ -96,6 +98,9 @@ fn reachable_place(level: &mut Builder) -> Option<usize> {
             let place = world.grid.neighbour(queue[visited] as usize, direction);
             queue[found] = place as u32;
             found += std::mem::take(&mut is_new[place]) as usize;
+        }
+        if is_new[guess] == 0 {
+            return Some(guess);
         }
         visited += 1;
     }
