@@ -114,7 +114,8 @@ fn test_oddness(test: &Test) -> f64 {
     let background = matches!(thing, Thing::Described([Some(..=1), ..]));
     0.01 * f64::from(distance)
         + 0.01 * words as f64
-        + 0.04 * f64::from(background) + 0.01 * f64::from(holds_agent)
+        + 0.04 * f64::from(background)
+        + 0.01 * f64::from(holds_agent)
         + if region.is_cell() { 0.0 } else { 0.1 }
 }
 

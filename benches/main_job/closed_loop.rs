@@ -1,0 +1,60 @@
+//! Executed steps a second of 16-test programs, on one core, on levels made beforehand.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use retort_rl::policies::{Atom, Levels, Notation, Program, RuleTable, Sensor, Vocabulary};
+use retort_rl::{Performance, Player, Runner, Seeds};
+
+use crate::{Outcome, first_seed, maze};
+
+const PROGRAM: &str = "
+    if goal 1-4 ahead and not wall ahead                               -> forward
+    if goal left and not last action right                             -> left
+    if not wall right and last action forward                          -> right
+    if wall 2 ahead and wall ahead left and wall ahead right and not goal in view and last action forward and wall 3 ahead and direction is north and wall 4 ahead 2 left -> left
+    if not wall ahead                                                  -> forward
+    if previously goal 2 right                                         -> right
+    otherwise                                                          -> left";
+
+pub fn run() -> Outcome {
+    println!(
+        "| Levels | Solved | Compiled, M steps/s | Interpreted in the environment, M steps/s |\n|---|---|---|---|"
+    );
+    for (size, count) in [("Small", 1000), ("Medium", 1000), ("Medium", 10_000), ("XL", 200)] {
+        let env = maze(size)?;
+        let program = Program::parse(PROGRAM, Notation::Rules, &Vocabulary::of(env.spaces())?)?;
+        assert_eq!(program.size(), 16);
+        let tests = program.rules().atoms().into_iter().filter_map(Atom::test).cloned().collect();
+        let sensor = Sensor::new(program.vocabulary(), env.spaces(), tests)?;
+        let (mut instance, first) = (env.make()?, first_seed()?);
+        let graphs = (first..)
+            .take(count)
+            .map(|seed| instance.reset(seed).ok().and_then(|()| instance.level_graph(usize::MAX)));
+        let levels = Levels::new(&sensor, env.spaces().action.basic(), graphs).ok_or("mazes have graphs")?;
+        let table = RuleTable::new(program.rules(), &sensor).ok_or("the program compiles")?;
+
+        let (started, mut steps) = (Instant::now(), 0);
+        while started.elapsed().as_secs_f64() < 1.0 {
+            levels.play(&table, 0..count, |played| {
+                steps += u64::from(played.steps);
+                ControlFlow::Continue(())
+            });
+        }
+        let compiled = steps as f64 / started.elapsed().as_secs_f64() / 1e6;
+
+        let started = Instant::now();
+        let plain = Performance::measure(
+            &env,
+            Player::greedy(&program),
+            Seeds::new(first, count)?,
+            &Runner::new().threads(1),
+        )?;
+        let interpreted = plain.steps as f64 / started.elapsed().as_secs_f64() / 1e6;
+        println!(
+            "| {count} {size} | {:.0}% | {compiled:.0} | {interpreted:.1} |",
+            100.0 * plain.solved.unwrap_or_default()
+        );
+    }
+    Ok(())
+}
