@@ -111,7 +111,8 @@ impl Program {
 
 fn read_footer(lines: &[&str], separator: usize, prefix: &str) -> Result<Footer, PolicyError> {
     // Blank lines stand in for the program, so that TOML's places are the file's.
-    let kept = lines[separator + 1..].iter().map(|line| line.strip_prefix(prefix).unwrap_or(line));
+    let kept =
+        lines[separator + 1..].iter().map(|line| line.split_once(prefix).map_or(*line, |(_, rest)| rest));
     let toml = "\n".repeat(separator + 1) + &kept.collect::<Vec<_>>().join("\n");
     let Versioned { format } = read_toml(&toml, separator)?;
     if format != FORMAT {
