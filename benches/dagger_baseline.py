@@ -28,7 +28,7 @@ ROUNDS, EPISODES, SIZE, MOST_TESTS = 10, 200, 21, 16
 WALL, GOAL, NO_ACTION = 2, 8, 3
 
 
-class PerfectMaze(MiniGridEnv):  # type: ignore[misc]
+class PerfectMaze(MiniGridEnv):
     """A spanning tree by Kruskal's algorithm, with the start and the goal in two corners."""
 
     def __init__(self) -> None:
@@ -86,7 +86,7 @@ def play(agent: Any, envs: list[PerfectMaze], first_seed: int, tree: DecisionTre
         steps.append((features, labels, live))
         actions = labels if tree is None else tree.predict(features)
         results = [envs[index].step(action) for index, action in zip(live, actions, strict=True)]
-        returns[live] += [result[1] for result in results]
+        returns[live] += [float(result[1]) for result in results]
         going = np.array([not (result[2] or result[3]) for result in results])
         seen = [result[0] for result, goes in zip(results, going, strict=True) if goes]
         live, last, hidden, cell = live[going], actions[going], hidden[:, going], cell[:, going]
@@ -126,10 +126,17 @@ def dagger(model: Path) -> tuple[float, float | None]:
     for number in range(1, ROUNDS + 1):
         gathered.append(play(agent, envs, number * EPISODES, tree))
         tree = DecisionTreeClassifier(max_leaf_nodes=MOST_TESTS + 1, random_state=0)
-        tree.fit(np.vstack([runs.features for runs in gathered]), np.hstack([runs.labels for runs in gathered]))
+        tree.fit(
+            np.vstack([runs.features for runs in gathered]), np.hstack([runs.labels for runs in gathered])
+        )
         own = play(agent, envs, 0, tree)
-        solved, agreements = float(np.mean(own.returns > 0)), (oracle_runs.agreement(tree), own.agreement(tree))
-        figures = Figures(tree.get_n_leaves() - 1, solved, own.returns.mean(), oracle_runs.returns.mean(), agreements)
+        solved, agreements = (
+            float(np.mean(own.returns > 0)),
+            (oracle_runs.agreement(tree), own.agreement(tree)),
+        )
+        figures = Figures(
+            tree.get_n_leaves() - 1, solved, own.returns.mean(), oracle_runs.returns.mean(), agreements
+        )
         seconds = time.perf_counter() - started
         met = met or (seconds if figures.meets_targets() else None)
         print(f"baseline round {number}, {seconds:.0f} s: {figures}", flush=True)
@@ -139,7 +146,16 @@ def dagger(model: Path) -> tuple[float, float | None]:
 def distill(retort: Path, model: Path, *options: str) -> tuple[float, float, Figures]:
     """Returns the seconds and the peak megabytes of the whole command, its final check included."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [str(retort), "distill", "--oracle", str(model), "--out", f"{folder}/p.policy", "--json", *options]
+        command = [
+            str(retort),
+            "distill",
+            "--oracle",
+            str(model),
+            "--out",
+            f"{folder}/p.policy",
+            "--json",
+            *options,
+        ]
         started = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             assert process.stdout is not None
@@ -148,7 +164,9 @@ def distill(retort: Path, model: Path, *options: str) -> tuple[float, float, Fig
         seconds = time.perf_counter() - started
     program, agreement = report["program"], report["agreement"]
     agreements = (agreement["on_oracle_runs"], agreement["on_program_runs"])
-    figures = Figures(report["tests"], program["solved"], program["return"], report["oracle"]["return"], agreements)
+    figures = Figures(
+        report["tests"], program["solved"], program["return"], report["oracle"]["return"], agreements
+    )
     return seconds, usage.ru_maxrss / 1024, figures
 
 
@@ -164,7 +182,9 @@ def main() -> None:
     baseline_seconds, baseline_met = dagger(model)
     print(f"retort is {baseline_seconds / seconds:.1f} times as fast")
     for name, met in [("retort", retort_met), ("the baseline", baseline_met)]:
-        print(f"{name} first meets the targets after {met:.1f} s" if met else f"{name} never meets the targets")
+        print(
+            f"{name} first meets the targets after {met:.1f} s" if met else f"{name} never meets the targets"
+        )
 
 
 if __name__ == "__main__":

@@ -25,6 +25,6 @@ mod tests {
     fn thresholds_are_round_and_separate_the_values() {
         assert_eq!(round_thresholds(vec![3.0, 1.0, 2.0, 2.0, f64::NAN], 8), [1.0, 2.0]);
         assert_eq!(round_thresholds(vec![-0.013, 0.3312, 0.3587], 8), [0.0, 0.34]);
-        assert_eq!(round_thresholds(vec![5.0], 8), []);
+        assert!(round_thresholds(vec![5.0], 8).is_empty());
     }
 }

@@ -1,5 +1,6 @@
 //! The closed loop of compiled rules on levels made beforehand: the hot path of search.
 
+use std::hint::black_box;
 use std::ops::{ControlFlow, Range};
 
 use super::table::Column;
@@ -10,6 +11,9 @@ use crate::run::{Recent, Trail, journey_holds};
 const LANES: usize = 8;
 /// The step at which an episode is first marked, to see whether it comes round again.
 const FIRST_MARK: u32 = 8;
+/// An episode that lasts this long will go on to see much of its level.
+const WARM_AFTER: u32 = 2 * FIRST_MARK;
+const CACHE_LINE: usize = 64;
 
 /// How one episode went.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,9 +153,19 @@ impl Levels {
             return Some(failed);
         }
         if lane.steps == lane.alarm {
+            if lane.steps == WARM_AFTER {
+                self.warm(lane.level);
+            }
             (lane.mark, lane.alarm) = (lane.now, lane.alarm.saturating_mul(2).min(lane.step_limit));
         }
         None
+    }
+
+    /// Reads a level's states in order. That streams them into the cache, where walking would miss on each.
+    fn warm(&self, level: usize) {
+        let end = self.levels.get(level + 1).map_or(self.states.len(), |next| next.start as usize);
+        let states = &self.states[self.levels[level].start as usize..end];
+        black_box(states.iter().step_by(CACHE_LINE / size_of::<u32>()).fold(0, |all, word| all ^ word));
     }
 }
 

@@ -147,6 +147,6 @@ class Policy:
         if state is None:
             state = self._memories if len(self._memories) == len(batch) else [_Memory() for _ in batch]
         starts = np.broadcast_to(False if episode_start is None else episode_start, len(batch))
-        self._memories = [_Memory() if start else copy.copy(old) for old, start in zip(state, starts)]
-        actions = np.array([memory.act(one) for memory, one in zip(self._memories, batch)])
+        self._memories = [_Memory() if start else copy.copy(state[row]) for row, start in enumerate(starts)]
+        actions = np.array([self._memories[row].act(one) for row, one in enumerate(batch)])
         return (actions if is_batch else actions[0]), tuple(copy.copy(memory) for memory in self._memories)

@@ -9,14 +9,16 @@ import numpy as np
 
 def as_gymnasium(observation):
     return {
-        name: field if isinstance(field, str) else np.array(field["values"], field["dtype"]).reshape(field["shape"])[()]
+        name: field
+        if isinstance(field, str)
+        else np.array(field["values"], field["dtype"]).reshape(field["shape"])[()]
         for name, field in observation.items()
     }
 
 
 def replay(source, episodes):
     module = {}
-    exec(source, module)
+    exec(source, module)  # noqa: S102
     policy = module["Policy"]()
     for observations, actions in episodes:
         policy.reset()
@@ -25,10 +27,13 @@ def replay(source, episodes):
         assert [policy.predict(seen)[0] for seen in observations] == actions, source
 
     # Two environments, each playing both episodes, as Stable-Baselines3's evaluation would run them.
-    steps = [[(seen, action, step == 0) for step, (seen, action) in enumerate(zip(*one))] for one in episodes]
+    steps = [
+        [(seen, action, step == 0) for step, (seen, action) in enumerate(zip(*one, strict=True))]
+        for one in episodes
+    ]
     state = None
-    for pair in zip(steps[0] + steps[1], steps[1] + steps[0]):
-        observations, expected, starts = zip(*pair)
+    for pair in zip(steps[0] + steps[1], steps[1] + steps[0], strict=True):
+        observations, expected, starts = zip(*pair, strict=True)
         batch = {name: np.stack([seen[name] for seen in observations]) for name in observations[0]}
         actions, state = module["Policy"]().predict(batch, state, np.array(starts), True)
         assert tuple(actions) == expected, source
@@ -36,6 +41,8 @@ def replay(source, episodes):
 
 cases = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 for case in cases:
-    recorded = [([as_gymnasium(seen) for seen in one["observations"]], one["actions"]) for one in case["episodes"]]
+    recorded = [
+        ([as_gymnasium(seen) for seen in one["observations"]], one["actions"]) for one in case["episodes"]
+    ]
     replay(case["source"], [(seen, actions[: len(seen)]) for seen, actions in recorded])
 print(len(cases), "programs agree")
