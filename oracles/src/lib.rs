@@ -13,6 +13,10 @@ mod slots;
 
 pub use closure::{Reply, from_factory, from_fn, from_scores};
 pub use error::OracleError;
+// For `retort-train`, which writes models.
+#[cfg(feature = "onnx")]
+#[doc(hidden)]
+pub use onnx::GraphEditor;
 #[cfg(feature = "onnx")]
 pub use onnx::{OnnxOracle, Runtime};
 pub use oracle::{Actor, Choices, Cue, Oracle, ScoreKind, Turn, Wiring};

@@ -22,6 +22,16 @@ pub enum Command {
     Check(CheckArgs),
     /// Write a policy in another language
     Export(ExportArgs),
+    /// Train an agent to distil
+    #[cfg(feature = "train")]
+    Train(crate::train::TrainArgs),
+    /// Train an agent to distil (needs a build with the `train` feature)
+    #[cfg(not(feature = "train"))]
+    #[command(disable_help_flag = true)]
+    Train {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        _ignored: Vec<std::ffi::OsString>,
+    },
     /// List the built-in environments
     Envs {
         /// Print one JSON object

@@ -4,6 +4,8 @@ mod args;
 mod commands;
 mod inputs;
 mod terminal;
+#[cfg(feature = "train")]
+mod train;
 
 use std::process::ExitCode;
 
@@ -28,6 +30,12 @@ fn main() -> ExitCode {
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Export(args) => commands::export(&args),
+        #[cfg(feature = "train")]
+        Command::Train(args) => train::train(&args),
+        #[cfg(not(feature = "train"))]
+        Command::Train { .. } => {
+            Err(Error::Setting("this build cannot train: build it with `--features train`".into()))
+        }
         Command::Envs { json } => commands::list_envs(json),
     };
     let status = result.unwrap_or_else(|error| {

@@ -9,12 +9,25 @@ use tract_onnx::pb::{
 };
 
 /// A graph being written. Each method that adds a value returns its name.
+#[doc(hidden)]
 pub struct Editor(pub GraphProto);
 
 impl Editor {
     pub fn input(&mut self, name: String, element: DataType, shape: &[usize]) -> String {
-        self.0.input.push(value_info(&name, element, Some(shape)));
-        name
+        self.batched_input(&name, element, &shape.iter().copied().map(Some).collect::<Vec<_>>())
+    }
+
+    /// Adds an input. An axis of `None` is the batch.
+    pub fn batched_input(&mut self, name: &str, element: DataType, shape: &[Option<usize>]) -> String {
+        self.0.input.push(value_info(name, element, Some(shape)));
+        name.into()
+    }
+
+    /// Adds a float value to the outputs, under this name. An axis of `None` is the batch.
+    pub fn batched_output(&mut self, value: &str, name: &str, shape: &[Option<usize>]) {
+        self.node("Identity", &[value], &[]);
+        self.rename_last(name);
+        self.0.output.push(value_info(name, DataType::Float, Some(shape)));
     }
 
     /// Adds a value to the outputs, cast to this type.
@@ -63,7 +76,7 @@ impl Editor {
         self.0.node.last_mut().into_iter().for_each(|node| node.output = vec![name.into()]);
     }
 
-    fn integers(&mut self, dims: &[usize], int64_data: Vec<i64>) -> String {
+    pub fn integers(&mut self, dims: &[usize], int64_data: Vec<i64>) -> String {
         self.constant(
             dims,
             TensorProto { data_type: DataType::Int64 as i32, int64_data, ..TensorProto::default() },
@@ -85,9 +98,11 @@ fn integer(name: &str, i: i64) -> AttributeProto {
     AttributeProto { name: name.into(), r#type: AttributeType::Int as i32, i, ..AttributeProto::default() }
 }
 
-fn value_info(name: &str, element: DataType, shape: Option<&[usize]>) -> ValueInfoProto {
-    let dim = |&len: &usize| Dimension {
-        value: Some(dimension::Value::DimValue(len as i64)),
+fn value_info(name: &str, element: DataType, shape: Option<&[Option<usize>]>) -> ValueInfoProto {
+    let dim = |len: &Option<usize>| Dimension {
+        value: Some(
+            len.map_or(dimension::Value::DimParam("N".into()), |len| dimension::Value::DimValue(len as i64)),
+        ),
         ..Dimension::default()
     };
     let shape = shape.map(|shape| TensorShapeProto { dim: shape.iter().map(dim).collect() });

@@ -9,6 +9,7 @@ mod weights;
 use std::collections::HashSet;
 use std::path::Path;
 
+pub use editor::Editor;
 pub(super) use embedded::{Lookup, Tuning};
 pub(super) use port::{Dim, Port};
 use prost::Message;

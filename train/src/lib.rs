@@ -1,0 +1,38 @@
+//! Training for Retort: recurrent PPO, the ACCEL curriculum, and export to ONNX.
+//!
+//! A [`Trainer`] advances one update at a time. It touches no file: checkpoints and models are bytes.
+//!
+//! ```
+//! use retort_train::{Settings, Task, Trainer};
+//!
+//! let task = Task::Env(retort_envs::make("MiniGrid-Empty-5x5-v0", &[])?);
+//! let settings = Settings { steps: 1024, lanes: 32, horizon: 16, ..Settings::default() };
+//! let mut trainer = Trainer::new(task, settings, 1)?;
+//! while !trainer.is_finished() {
+//!     trainer.advance()?;
+//! }
+//! assert_eq!(trainer.steps(), 1024);
+//! let onnx: Vec<u8> = trainer.best().to_onnx();
+//! # Ok::<(), retort_train::TrainError>(())
+//! ```
+
+mod accel;
+mod agent;
+mod checkpoint;
+mod error;
+mod held_out;
+mod math;
+mod network;
+mod ppo;
+mod report;
+mod seeds;
+mod settings;
+mod trainer;
+
+pub use accel::Accel;
+pub use agent::{Agent, Decision, Memory};
+pub use error::TrainError;
+pub use network::Architecture;
+pub use report::{Report, Score};
+pub use settings::{Settings, Task};
+pub use trainer::Trainer;
