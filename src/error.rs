@@ -4,6 +4,8 @@ use retort_envs::EnvError;
 use retort_oracles::OracleError;
 use retort_policies::PolicyError;
 
+use crate::DatasetError;
+
 /// Why a rollout, a check or a distillation failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -55,6 +57,14 @@ pub enum Error {
     /// A synthesizer gave no program within the size limit.
     #[error("the synthesizer found no program")]
     NoProgram,
+    /// A dataset could not be read or added to.
+    #[error("dataset {}: {cause}", path.display())]
+    Dataset {
+        /// The file or folder.
+        path: PathBuf,
+        /// What is wrong.
+        cause: DatasetError,
+    },
     /// An output could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

@@ -22,6 +22,7 @@
 
 mod assess;
 mod check;
+mod dataset;
 mod distill;
 mod distiller;
 mod error;
@@ -40,6 +41,7 @@ pub use retort_policies as policies;
 
 pub use assess::{Actions, Assessment};
 pub use check::{Agreement, Check, Disagreement, Performance, Report, Sampling};
+pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
 pub use distill::{Distill, Distilled, Finalist};
 pub use distiller::Distiller;
 pub use error::Error;

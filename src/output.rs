@@ -32,7 +32,7 @@ impl OutputFile {
         if self.replaces && self.path.is_dir() {
             return Err(self.error(io::ErrorKind::IsADirectory.into()));
         }
-        self.draft().map_err(|source| self.error(source.kind().into()))?;
+        draft_beside(&self.path).map_err(|source| self.error(source))?;
         Ok(self)
     }
 
@@ -40,14 +40,8 @@ impl OutputFile {
         Error::Write { path: self.path.clone(), source }
     }
 
-    /// A hidden file in the same folder, with the permissions of any new file.
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        Builder::new().make_in(folder, |path| std::fs::File::create_new(path))
-    }
-
     fn publish(&self, contents: &[u8]) -> io::Result<PathBuf> {
-        let mut draft = self.draft()?;
+        let mut draft = draft_beside(&self.path)?;
         draft.write_all(contents)?;
         draft.as_file().sync_all()?;
         if self.replaces {
@@ -67,4 +61,13 @@ impl OutputFile {
             path.set_file_name(format!("{}-{number}.{}", stem.display(), extension.display()));
         }
     }
+}
+
+/// A hidden file in the same folder as `path`, with the permissions of any new file.
+pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    // The full error would name the hidden file, which means nothing to the user.
+    Builder::new()
+        .make_in(folder, |path| std::fs::File::create_new(path))
+        .map_err(|error| error.kind().into())
 }

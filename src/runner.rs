@@ -43,6 +43,8 @@ pub enum Progress<'a> {
     Validating(usize),
     /// The chosen program is being checked.
     Checking,
+    /// This many episodes of the dataset being recorded are safely on the disk.
+    Saved(u64),
 }
 
 impl Stop {

@@ -68,6 +68,16 @@ impl<'a> Rollout<'a> {
         runner: &Runner,
         summarize: impl Fn(&Episode) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
+        self.try_play(seeds, runner, |episode| Ok(summarize(episode)))
+    }
+
+    /// As [`play`](Self::play), but the first error from `summarize` ends the rollout.
+    pub(crate) fn try_play<T: Send>(
+        &self,
+        seeds: Seeds<'_>,
+        runner: &Runner,
+        summarize: impl Fn(&Episode) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
         let wanted = self.shadows.iter().chain([&self.driver.oracle]).map(|oracle| oracle.batch_size()).max();
         let slots = wanted.unwrap_or(1).min(seeds.count().div_ceil(runner.thread_count())).max(1);
         runner.share(seeds.count(), |queue| {

@@ -1,10 +1,10 @@
 use std::fmt;
 
 use retort_oracles::Oracle;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// How an oracle's scores become actions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ActionMode {
     /// Its most likely action.

@@ -95,7 +95,7 @@ impl<'a> Worker<'a> {
         seeds: Seeds<'_>,
         queue: &Queue,
         runner: &Runner,
-        summarize: impl Fn(&Episode) -> T,
+        summarize: impl Fn(&Episode) -> Result<T, Error>,
     ) -> Result<Vec<(usize, T)>, Error> {
         let draw = || queue.draw().and_then(|job| Some((job, seeds.get(job)?)));
         let mut turns = Vec::new();
@@ -120,7 +120,7 @@ impl<'a> Worker<'a> {
                 turns[live] = match self.step(slot, row, batch.at(row))? {
                     Some(action) => Turn { slot, cue: Cue::After { action } },
                     None => {
-                        summaries.push((self.slots[slot].job, summarize(&self.slots[slot].episode)));
+                        summaries.push((self.slots[slot].job, summarize(&self.slots[slot].episode)?));
                         let Some((job, seed)) = draw() else { continue };
                         self.begin(slot, job, seed)?
                     }

@@ -22,6 +22,10 @@ pub enum Command {
     Check(CheckArgs),
     /// Write a policy in another language
     Export(ExportArgs),
+    /// Play an oracle, and store its episodes in a dataset
+    Record(crate::dataset::RecordArgs),
+    /// Describe, merge, export or import datasets
+    Dataset(crate::dataset::DatasetArgs),
     /// Train an agent to distil
     #[cfg(feature = "train")]
     Train(crate::train::TrainArgs),
@@ -124,9 +128,9 @@ pub struct PlayArgs {
     /// How many episodes to measure
     #[arg(long, value_name = "N", default_value_t = Check::EPISODES)]
     pub episodes: usize,
-    /// Episode i uses this seed plus i; fitting derives its own seeds from it
-    #[arg(long, default_value_t = 0)]
-    pub seed: u64,
+    /// Episode i uses this seed plus i; fitting derives its own seeds from it [default: 0]
+    #[arg(long)]
+    pub seed: Option<u64>,
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,

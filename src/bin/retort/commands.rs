@@ -1,10 +1,10 @@
 //! What each command does.
 
 use retort_rl::policies::{Notation, PolicyError};
-use retort_rl::{Assessment, Distill, Error, OutputFile, Performance, Player, Seeds, envs};
+use retort_rl::{Distill, Error, OutputFile, Performance, Seeds, envs};
 
 use crate::args::{CheckArgs, DistillArgs, ExportArgs, Language, RunArgs};
-use crate::inputs::{load_oracle, load_policy, read_policy};
+use crate::inputs::{load_oracle, load_policy, read_policy, stop_on_ctrl_c};
 use crate::{Status, terminal};
 
 pub fn distill(args: &DistillArgs) -> Result<Status, Error> {
@@ -19,8 +19,7 @@ pub fn distill(args: &DistillArgs) -> Result<Status, Error> {
     let runner = args.play.runner().on_progress(terminal::progress_printer());
     let env = args.play.env.make()?;
     let oracle = load_oracle(&args.oracle, &env)?;
-    let stop = runner.stop().clone();
-    ctrlc::set_handler(move || stop.request()).map_err(|error| Error::Setting(error.to_string()))?;
+    stop_on_ctrl_c(&runner)?;
 
     terminal::note(format_args!("Distilling {} on {env}", oracle.name()));
     let job = Distill::checked_by(args.play.check(&env, &*oracle))
@@ -44,15 +43,9 @@ pub fn distill(args: &DistillArgs) -> Result<Status, Error> {
 
 pub fn run(args: &RunArgs) -> Result<Status, Error> {
     let (play, runner) = (&args.play, args.play.runner());
-    let (env, seeds) = (play.env.make()?, Seeds::new(play.seed, play.episodes)?);
+    let (env, seeds) = (play.env.make()?, Seeds::new(play.seed(), play.episodes)?);
     let oracle = &*load_oracle(&args.oracle, &env)?;
-    let player = match play.expect_return {
-        None => play.actions().player(&env, oracle, &runner)?,
-        expected => Player {
-            oracle,
-            mode: Assessment::new(&env, oracle, play.actions(), &runner)?.expecting(expected)?.mode,
-        },
-    };
+    let player = play.player(&env, oracle, &runner)?;
     terminal::answer(&Performance::measure(&env, player, seeds, &runner)?, play.json)?;
     Ok(Status::Done)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use retort_rl::envs::{self, EnvSpec};
 use retort_rl::oracles::{OnnxOracle, Oracle, Random};
 use retort_rl::policies::{Interpreter, Notation, PolicyError, Program, Vocabulary};
-use retort_rl::{ActionMode, Actions, Check, Error, Runner};
+use retort_rl::{ActionMode, Actions, Assessment, Check, Error, Player, Runner};
 
 use crate::args::{ActionsArg, EnvArgs, PlayArgs};
 use crate::terminal;
@@ -21,6 +21,25 @@ impl PlayArgs {
         self.threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()))
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(0)
+    }
+
+    /// Settles how the oracle acts, and holds it to the expected return if one is given.
+    pub fn player<'a>(
+        &self,
+        env: &EnvSpec,
+        oracle: &'a dyn Oracle,
+        runner: &Runner,
+    ) -> Result<Player<'a>, Error> {
+        if self.expect_return.is_none() {
+            return self.actions().player(env, oracle, runner);
+        }
+        let assessment =
+            Assessment::new(env, oracle, self.actions(), runner)?.expecting(self.expect_return)?;
+        Ok(Player { oracle, mode: assessment.mode })
+    }
+
     pub fn actions(&self) -> Actions {
         match self.actions {
             ActionsArg::Auto => Actions::Auto,
@@ -31,11 +50,16 @@ impl PlayArgs {
 
     pub fn check<'a>(&self, env: &'a EnvSpec, oracle: &'a dyn Oracle) -> Check<'a> {
         Check::new(env, oracle)
-            .seed(self.seed)
+            .seed(self.seed())
             .episodes(self.episodes)
             .actions(self.actions())
             .expect_return(self.expect_return)
     }
+}
+
+pub fn stop_on_ctrl_c(runner: &Runner) -> Result<(), Error> {
+    let stop = runner.stop().clone();
+    ctrlc::set_handler(move || stop.request()).map_err(|error| Error::Setting(error.to_string()))
 }
 
 /// Reads a policy. One that stores no vocabulary takes the environment's.

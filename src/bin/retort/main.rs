@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod dataset;
 mod inputs;
 mod terminal;
 #[cfg(feature = "train")]
@@ -30,6 +31,8 @@ fn main() -> ExitCode {
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Export(args) => commands::export(&args),
+        Command::Record(args) => dataset::record(&args),
+        Command::Dataset(args) => dataset::dataset(&args),
         #[cfg(feature = "train")]
         Command::Train(args) => train::train(&args),
         #[cfg(not(feature = "train"))]

@@ -1,0 +1,82 @@
+//! The choice of a coder for each field of an observation.
+
+use bytemuck::cast_slice_mut;
+use retort_envs::{ActionSpace, Field, Space};
+
+use super::category::CategoryCoder;
+use super::planes;
+use super::view::ViewCoder;
+use crate::Episode;
+use crate::dataset::wire::{Malformed, Stream};
+
+#[derive(Clone)]
+pub enum FieldCoder {
+    View(Box<ViewCoder>),
+    Category(CategoryCoder),
+    /// Any array, with elements of this many bytes.
+    Planes(usize),
+}
+
+impl FieldCoder {
+    pub fn new(field: &Field, actions: &ActionSpace) -> Self {
+        let special = match field.space() {
+            Space::View(view) => ViewCoder::new(view, actions).map(Box::new).map(Self::View),
+            Space::Discrete(values) | Space::Text(values) => {
+                Some(Self::Category(CategoryCoder::new(values.count())))
+            }
+            Space::Box(_) => None,
+        };
+        special.unwrap_or(Self::Planes(field.space().dtype().size()))
+    }
+
+    pub fn stream_count(&self) -> usize {
+        match self {
+            Self::View(_) => ViewCoder::STREAMS,
+            Self::Category(_) => 1,
+            Self::Planes(size) => *size,
+        }
+    }
+
+    /// The fewest bytes that the field of one observation can be coded in.
+    pub fn least_bytes(&self, field: &Field) -> usize {
+        if let Self::Planes(_) = self { field.bytes().len() } else { 1 }
+    }
+
+    /// `None` if a value is outside the field's space.
+    pub fn encode(&mut self, field: &Field, episode: &Episode, streams: &mut [Stream]) -> Option<()> {
+        let rows = || episode.observations.iter().map(|observation| observation.bytes(field));
+        match self {
+            Self::View(coder) => coder.encode(rows(), &episode.actions, streams),
+            Self::Category(coder) => {
+                let word = field.bytes().start / 8;
+                let values = episode.observations.iter().map(|observation| observation.words()[word]);
+                coder.encode(values, &episode.actions, &mut streams[0])
+            }
+            Self::Planes(_) => {
+                planes::encode(rows(), streams);
+                Some(())
+            }
+        }
+    }
+
+    /// Fills the field in the episode's observations, which are zeroed.
+    pub fn decode(
+        &mut self,
+        field: &Field,
+        episode: &mut Episode,
+        streams: &mut [Stream],
+    ) -> Result<(), Malformed> {
+        let (bytes, width) = (field.bytes(), episode.observations.space().words());
+        let rows = episode.observations.as_words_mut().chunks_exact_mut(width);
+        let rows = rows.map(|row| &mut row[bytes.start / 8..bytes.end.div_ceil(8)]);
+        match self {
+            Self::View(coder) => coder.decode(rows.map(cast_slice_mut), &episode.actions, streams),
+            Self::Category(coder) => {
+                coder.decode(rows.map(|row| &mut row[0]), &episode.actions, &mut streams[0])
+            }
+            Self::Planes(_) => {
+                planes::decode(rows.map(|row| &mut cast_slice_mut(row)[..bytes.len()]), streams)
+            }
+        }
+    }
+}

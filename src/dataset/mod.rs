@@ -1,0 +1,20 @@
+//! Episodes in a file. `docs/datasets.md` is the manual, and specifies the format.
+
+mod codec;
+mod error;
+mod file;
+mod header;
+mod merge;
+mod reader;
+mod record;
+mod stored_spaces;
+mod summary;
+mod wire;
+mod writer;
+
+pub use error::{Damage, DatasetError};
+pub use header::Header;
+pub use reader::{Dataset, Episodes};
+pub use record::Record;
+pub use summary::Summary;
+pub use writer::DatasetWriter;
