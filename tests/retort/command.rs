@@ -5,6 +5,8 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+mod train;
+
 /// A scratch folder with two policies in it.
 struct Folder(TempDir);
 

@@ -53,14 +53,15 @@ impl HeldOut {
     fn play(&self, network: &Network, index: usize) -> Result<Vec<(f64, Option<bool>)>, TrainError> {
         let (env, mut rng) = (&self.0[index % self.0.len()], stream(0, Stream::HeldOut, index as u64));
         let lanes = (0..TEAM).map(|lane| Lane::new(env.make()?, held_out_seed(index * TEAM + lane)));
-        let (mut team, mut results) = (Team::default(), [None; TEAM]);
+        let (mut team, mut results, mut totals) = (Team::default(), [None; TEAM], [0.0; TEAM]);
         team.field(lanes.collect::<Result<_, _>>()?, network);
         while results.contains(&None) {
             team.look(network)?;
             for (at, result) in results.iter_mut().enumerate().filter(|(_, result)| result.is_none()) {
                 let ((action, _), lane) = (team.draw(at, &mut rng), &mut team.lanes[at]);
                 let step = lane.step(action)?;
-                *result = step.is_last().then(|| (lane.total_reward, lane.env.is_success(&step)));
+                totals[at] += step.reward;
+                *result = step.is_last().then(|| (totals[at], lane.env.is_success(&step)));
             }
         }
         Ok(results.into_iter().flatten().collect())

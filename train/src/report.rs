@@ -9,8 +9,6 @@ pub struct Report {
     pub steps: u64,
     /// The steps played so far, with those that only scored levels.
     pub played: u64,
-    /// The mean return of the episodes that ended in the last update's rollout, if any did.
-    pub training_return: Option<f64>,
     /// The policy's mean entropy in the last update, in nats.
     pub entropy: f64,
     /// Under ACCEL, the mean number of blocks in the buffer's levels.
@@ -33,13 +31,13 @@ pub struct Score {
 impl Report {
     /// A learning curve as CSV, with a heading. A figure that does not apply is left empty.
     pub fn to_csv(curve: &[Self]) -> String {
-        let mut text = "steps,played,training_return,entropy,blocks,held_out_solved,held_out_return,\
+        let mut text = "steps,played,entropy,blocks,held_out_solved,held_out_return,\
                         perfect_maze_solved,perfect_maze_return\n"
             .to_string();
         for report in curve {
             let scores = [Some(report.held_out), report.perfect_mazes]
                 .map(|score| [score.and_then(|score| score.solved), score.map(|score| score.mean_return)]);
-            let figures = [report.training_return, Some(report.entropy), report.blocks];
+            let figures = [Some(report.entropy), report.blocks];
             let cells = (figures.iter().chain(scores.as_flattened()))
                 .map(|figure| figure.map(|figure| format!("{figure:.4}")).unwrap_or_default());
             let _ =

@@ -11,6 +11,8 @@ use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, TrainErro
 use crate::args::EnvArgs;
 use crate::{Status, terminal};
 
+/// One environment needs far fewer steps than ACCEL's curriculum.
+const PPO_STEPS: u64 = 5_000_000;
 /// The most work that a kill can lose.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 
@@ -59,9 +61,9 @@ struct RunOptions {
     /// The network
     #[arg(long, default_value = "small", ignore_case = true)]
     network: Network,
-    /// How many steps to learn from, such as 500000, 500k or 0.5M
-    #[arg(long, value_name = "N", value_parser = count, default_value_t = Settings::default().steps)]
-    steps: u64,
+    /// How many steps to learn from, such as 500000, 500k or 0.5M [default: 200M for accel, 5M for ppo]
+    #[arg(long, value_name = "N", value_parser = count)]
+    steps: Option<u64>,
     /// The source of every random choice
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -112,14 +114,17 @@ fn count(text: &str) -> Result<u64, &'static str> {
 }
 
 pub fn train(args: &TrainArgs) -> Result<Status, Error> {
-    let (task, run) = match &args.method {
-        Method::Accel { levels, edits, run } => {
-            (Task::Accel(Accel { capacity: *levels, edits: *edits, ..Accel::default() }), run)
-        }
-        Method::Ppo { env, run } => (Task::Env(env.make()?), run),
+    let (task, usual_steps, run) = match &args.method {
+        Method::Accel { levels, edits, run } => (
+            Task::Accel(Accel { capacity: *levels, edits: *edits, ..Accel::default() }),
+            Settings::default().steps,
+            run,
+        ),
+        Method::Ppo { env, run } => (Task::Env(env.make()?), PPO_STEPS, run),
     };
+    let steps = run.steps.unwrap_or(usual_steps);
     let threads = run.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let mut trainer = Trainer::new(task, run.settings(), threads).map_err(refusal)?;
+    let mut trainer = Trainer::new(task, run.settings(steps), threads).map_err(refusal)?;
     let files = Files::claim(run)?;
     if run.resume {
         trainer = resume(trainer, &run.checkpoint())?;
@@ -136,7 +141,7 @@ pub fn train(args: &TrainArgs) -> Result<Status, Error> {
         if let Some(report) = &report {
             let seconds = started.elapsed().as_secs_f64();
             let rate = (report.steps - first_steps) as f64 / seconds;
-            let left = run.steps.saturating_sub(report.steps) as f64 / rate;
+            let left = steps.saturating_sub(report.steps) as f64 / rate;
             terminal::note(format_args!(
                 "{seconds:5.0}s  {report} ({:.0}k steps/s, {left:.0}s left)",
                 rate / 1e3
@@ -175,19 +180,9 @@ fn refusal(error: TrainError) -> Error {
 }
 
 impl RunOptions {
-    fn settings(&self) -> Settings {
-        let Self {
-            seed,
-            steps,
-            lanes,
-            horizon,
-            epochs,
-            learning_rate,
-            discount,
-            entropy_weight,
-            reports,
-            ..
-        } = *self;
+    fn settings(&self, steps: u64) -> Settings {
+        let Self { seed, lanes, horizon, epochs, learning_rate, discount, entropy_weight, reports, .. } =
+            *self;
         let architecture = match self.network {
             Network::Small => Architecture::Small,
             Network::Published => Architecture::Published,

@@ -59,3 +59,36 @@ impl Buffer {
         self.entries.sort_by(|first, second| second.regret.total_cmp(&first.regret));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    fn entries(regrets_and_plays: &[(f32, u64)]) -> Vec<Entry> {
+        let level = Level::room(5, 5).unwrap();
+        let entry = |&(regret, played)| Entry { level: level.clone(), best_return: 1.0, regret, played };
+        regrets_and_plays.iter().map(entry).collect()
+    }
+
+    #[test]
+    fn a_full_buffer_admits_only_levels_of_higher_regret() {
+        let mut buffer = Buffer::default();
+        buffer.offer(entries(&[(0.2, 0), (0.5, 0), (0.3, 0)]), 3);
+        buffer.offer(entries(&[(0.1, 1), (0.4, 1)]), 3);
+        assert_eq!(buffer.entries, entries(&[(0.5, 0), (0.4, 1), (0.3, 0)]));
+    }
+
+    #[test]
+    fn draws_mix_rank_with_staleness() {
+        let mut buffer = Buffer { entries: entries(&[(0.1, 2), (0.9, 9), (0.5, 9)]), ..Buffer::default() };
+        let drawn = buffer.draw(50_000, 0.3, 9, &mut Generator::seed_from_u64(0));
+        for (regret, by_rank, by_age) in
+            [(0.9, 6.0 / 11.0, 0.1), (0.5, 3.0 / 11.0, 0.1), (0.1, 2.0 / 11.0, 0.8)]
+        {
+            let share = drawn.iter().filter(|&&at| buffer.entries[at].regret == regret).count() as f64 / 5e4;
+            assert!((share - 0.7 * by_rank - 0.3 * by_age).abs() < 0.01, "regret {regret}: {share}");
+        }
+    }
+}

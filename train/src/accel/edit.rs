@@ -26,3 +26,35 @@ pub(super) fn edited(parent: &Level, edits: usize, rng: &mut Generator) -> Resul
     }
     Ok(level)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn edits_change_walls_and_the_goal_but_leave_a_maze() {
+        let first: Level = ">....\n.....\n..#..\n....G".parse().unwrap();
+        let places = |level: &Level, wanted: Cell| {
+            Vec::from_iter((0..level.cells().len()).filter(|&at| level.cells()[at] == wanted))
+        };
+        let (mut level, rng) = (first.clone(), &mut Generator::seed_from_u64(0));
+        let (mut goal_moves, mut gains, mut losses) = (0, 0, 0);
+        for _ in 0..500 {
+            let child = edited(&level, 1, rng).unwrap();
+            assert_eq!((places(&child, Cell::GOAL).len(), child.get(first.start())), (1, Some(Cell::EMPTY)));
+            let (walls, border) =
+                (places(&child, Cell::WALL), places(&Level::room(7, 6).unwrap(), Cell::WALL));
+            assert!(border.iter().all(|place| walls.contains(place)));
+            goal_moves += usize::from(places(&child, Cell::GOAL) != places(&level, Cell::GOAL));
+            gains += usize::from(walls.len() > places(&level, Cell::WALL).len());
+            losses += usize::from(walls.len() < places(&level, Cell::WALL).len());
+            level = child;
+        }
+        assert!(
+            (25..75).contains(&goal_moves) && gains > 150 && losses > 150,
+            "{goal_moves} {gains} {losses}"
+        );
+    }
+}

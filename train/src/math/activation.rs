@@ -33,3 +33,17 @@ pub(crate) fn log_softmax(logits: &[f32]) -> impl Iterator<Item = (f32, f32)> + 
     let total = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
     logits.iter().map(move |logit| (logit - total, (logit - total).exp()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn activations_are_within_a_few_roundings_of_the_true_values() {
+        for x in (-40_000..40_000).map(|at| at as f32 / 1000.0).chain([f32::MIN, f32::MAX]) {
+            assert!((f64::from(tanh(x)) - f64::from(x).tanh()).abs() < 3e-7, "tanh {x}");
+            assert!((f64::from(sigmoid(x)) - 1.0 / (1.0 + f64::from(-x).exp())).abs() < 3e-7, "sigmoid {x}");
+        }
+        assert!(tanh(f32::NAN).is_nan(), "divergence must stay visible");
+    }
+}

@@ -51,3 +51,31 @@ pub(crate) fn add_product(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>) 
         );
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(matrix: Matrix<'_>, row: usize, column: usize) -> f32 {
+        matrix.values[row * matrix.strides[0] as usize + column * matrix.strides[1] as usize]
+    }
+
+    #[test]
+    fn products_equal_three_plain_loops() {
+        // Small integers, whose sums are exact in any order.
+        let numbers = |len: usize| Vec::from_iter((0..len).map(|at| (at * at % 11) as f32 - 5.0));
+        for (rows, depth, columns) in [(1, 1, 1), (8, 64, 256), (128, 32, 1), (128, 3, 32), (7, 931, 65)] {
+            let (left, right) = (numbers(rows * depth), numbers(depth * columns));
+            let right = Matrix::new(&right, columns);
+            for left in [Matrix::new(&left, depth), Matrix::new(&left, rows).transposed()] {
+                let (mut sum, mut plain) = (numbers(rows * columns), numbers(rows * columns));
+                add_product(&mut sum, left, right);
+                for (place, sum) in plain.iter_mut().enumerate() {
+                    (0..depth)
+                        .for_each(|k| *sum += at(left, place / columns, k) * at(right, k, place % columns));
+                }
+                assert_eq!(sum, plain, "{rows} x {depth} x {columns}");
+            }
+        }
+    }
+}

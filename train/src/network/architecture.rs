@@ -97,3 +97,15 @@ fn filter_patches(start: usize, side: usize, planes: usize) -> Vec<usize> {
     };
     square(side + 1 - FILTER_SIDE).flat_map(under).map(|feature| start + feature).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_filter_covers_a_square_of_every_plane() {
+        let patches = super::filter_patches(100, 5, 2);
+        let patches: Vec<_> = patches.chunks(18).collect();
+        assert_eq!(patches.len(), 9);
+        assert_eq!(patches[0][..9], [100, 101, 102, 105, 106, 107, 110, 111, 112]);
+        assert_eq!(patches[5][9..], [132, 133, 134, 137, 138, 139, 142, 143, 144]);
+    }
+}

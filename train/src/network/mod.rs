@@ -7,6 +7,8 @@ mod export;
 mod features;
 mod layers;
 mod lstm;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 

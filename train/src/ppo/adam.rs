@@ -35,3 +35,18 @@ impl Adam {
 fn flushed(moment: f32) -> f32 {
     if moment.abs() < 1e-30 { 0.0 } else { moment }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_steady_gradient_of_any_size_moves_a_weight_by_the_rate() {
+        let (mut adam, mut weights) = (Adam::new(3), [0.0; 3]);
+        for step in 1..=5 {
+            adam.step(&mut weights, &[100.0, -0.5, 0.0], 0.1);
+            let expected = [-0.1, 0.1, 0.0].map(|each: f32| each * step as f32);
+            assert!(weights.iter().zip(expected).all(|(got, want)| (got - want).abs() < 1e-4), "{weights:?}");
+        }
+    }
+}

@@ -48,3 +48,52 @@ impl<'a> Loss<'a> {
         self.row_weight * self.settings.value_weight * (value - (row.value + row.advantage))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One row's loss as the PPO paper writes it, given three logits and the value.
+    fn plain_loss(settings: &Settings, row: &Row, outputs: [f64; 4]) -> f64 {
+        let total: f64 = outputs[..3].iter().map(|logit| logit.exp()).sum();
+        let chances = outputs.map(|logit| logit.exp() / total);
+        let ratio = chances[row.action] / f64::from(row.log_chance).exp();
+        let (advantage, clip) = (f64::from(row.advantage.signum()), f64::from(settings.clip));
+        let gain = (ratio * advantage).min(ratio.clamp(1.0 - clip, 1.0 + clip) * advantage);
+        let entropy: f64 = chances[..3].iter().map(|chance| -chance * chance.ln()).sum();
+        let error = outputs[3] - f64::from(row.value + row.advantage);
+        f64::from(settings.value_weight) * error * error / 2.0
+            - gain
+            - f64::from(settings.entropy_weight) * entropy
+    }
+
+    #[test]
+    fn slopes_are_the_derivatives_of_the_loss_on_each_side_of_the_clip() {
+        let settings = Settings { entropy_weight: 0.3, ..Settings::default() };
+        let outputs = [0.4, -0.7, 0.1, 0.9];
+        // The action's chance is now 0.36. The two advantages standardise to their signs.
+        for old_chance in [0.2f32, 0.35, 0.6] {
+            let row = |advantage| Row {
+                action: 2,
+                log_chance: old_chance.ln(),
+                value: 0.2,
+                reward: 0.0,
+                advantage,
+            };
+            let rows = [row(3.0), row(-1.0)];
+            let loss = Loss::new(&settings, rows.iter());
+            for row in &rows {
+                let mut slopes = [loss.value_slope(row, outputs[3]); 4];
+                loss.policy_slopes(row, &outputs[..3], &mut slopes[..3]);
+                for (at, slope) in slopes.into_iter().enumerate() {
+                    let [up, down] = [1e-6, -1e-6].map(|nudge| {
+                        let mut outputs = outputs.map(f64::from);
+                        outputs[at] += nudge;
+                        plain_loss(&settings, row, outputs) / rows.len() as f64
+                    });
+                    assert!((f64::from(slope) - (up - down) / 2e-6).abs() < 1e-5, "{row:?}, output {at}");
+                }
+            }
+        }
+    }
+}

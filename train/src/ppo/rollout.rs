@@ -11,8 +11,6 @@ pub(crate) struct Rollout {
     /// Whether each row begins an episode. It has one more step than the others.
     pub starts: Vec<bool>,
     pub rows: Vec<Row>,
-    /// The return of each episode that ended.
-    pub returns: Vec<f64>,
 }
 
 /// One step of one lane.
@@ -41,5 +39,22 @@ impl Rollout {
             row.advantage = row.reward + discount * (next.value + lambda * next.advantage) - row.value;
             *next = *row;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn advantages_stop_at_an_episodes_end_and_lean_on_the_value_after_the_rollout() {
+        let mut rollout = Rollout { starts: vec![false; 4 * TEAM], ..Rollout::default() };
+        rollout.rows.resize(3 * TEAM, Row { value: 1.0, ..Row::default() });
+        // Lane 0 ends an episode at its second step, with a reward of 5.
+        (rollout.rows[TEAM].reward, rollout.starts[2 * TEAM]) = (5.0, true);
+        rollout.estimate_advantages(&[8.0; TEAM], 0.5, 0.5);
+        let advantages = |lane| Vec::from_iter(rollout.lane(lane).map(|row| row.advantage));
+        assert_eq!(advantages(0), [0.5, 4.0, 3.0]);
+        assert_eq!(advantages(1), [-0.4375, 0.25, 3.0]);
     }
 }

@@ -22,25 +22,23 @@ pub(crate) struct Episode {
 pub(crate) struct Lane {
     pub env: Box<dyn Env>,
     pub episode: Episode,
-    pub total_reward: f64,
 }
 
 impl Lane {
     pub fn new(env: Box<dyn Env>, seed: u64) -> Result<Self, TrainError> {
-        let mut lane = Self { env, episode: Episode::default(), total_reward: 0.0 };
+        let mut lane = Self { env, episode: Episode::default() };
         lane.restart(seed).map(|()| lane)
     }
 
     pub fn restart(&mut self, seed: u64) -> Result<(), TrainError> {
         self.episode.actions.clear();
-        (self.episode.seed, self.total_reward) = (seed, 0.0);
+        self.episode.seed = seed;
         Ok(self.env.reset(seed)?)
     }
 
     pub fn step(&mut self, action: usize) -> Result<Step, TrainError> {
         let step = self.env.step(action)?;
         self.episode.actions.push(action);
-        self.total_reward += step.reward;
         Ok(step)
     }
 }
@@ -109,7 +107,6 @@ impl Team {
         rollout.first_state = self.state.clone();
         rollout.starts.clear();
         rollout.rows.clear();
-        rollout.returns.clear();
         for features in rollout.features.sized(settings.horizon * width).chunks_exact_mut(width) {
             self.look(network)?;
             features.copy_from_slice(&self.features);
@@ -125,7 +122,6 @@ impl Team {
                     advantage: 0.0,
                 });
                 if step.is_last() {
-                    rollout.returns.push(lane.total_reward);
                     lane.restart(training_seed(rng))?;
                 }
             }

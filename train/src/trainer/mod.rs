@@ -128,13 +128,10 @@ impl Trainer {
 
     fn report(&mut self, entropy: f64) -> Result<Report, TrainError> {
         let network = &self.latest.network;
-        let returns: Vec<f64> = self.teams.iter().flat_map(|team| &team.rollout.returns).copied().collect();
         let is_accel = matches!(self.task, Task::Accel(_));
         let report = Report {
             steps: self.steps(),
             played: self.rollouts * self.settings.rollout(),
-            training_return: (!returns.is_empty())
-                .then(|| returns.iter().sum::<f64>() / returns.len() as f64),
             entropy,
             blocks: self.buffer.mean_blocks(),
             held_out: HeldOut::deciding(&self.task)?.score(network)?,

@@ -1,0 +1,7 @@
+//! Training, as its users call it.
+
+mod export;
+mod learning;
+mod refusals;
+mod repeating;
+mod support;
