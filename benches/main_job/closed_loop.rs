@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use retort_rl::policies::{Atom, Levels, Notation, Program, RuleTable, Sensor, Vocabulary};
+use retort_rl::policies::{Levels, Notation, Program, RuleTable, Sensor, Vocabulary};
 use retort_rl::{Performance, Player, Runner, Seeds};
 
 use crate::{Outcome, first_seed, maze};
@@ -25,14 +25,17 @@ pub fn run() -> Outcome {
         let env = maze(size)?;
         let program = Program::parse(PROGRAM, Notation::Rules, &Vocabulary::of(env.spaces())?)?;
         assert_eq!(program.size(), 16);
-        let tests = program.rules().atoms().into_iter().filter_map(Atom::test).cloned().collect();
-        let sensor = Sensor::new(program.vocabulary(), env.spaces(), tests)?;
+        let (sensor, rules) = Sensor::for_program(&program, env.spaces())?;
+        let table = RuleTable::new(&rules, &sensor).ok_or("the program compiles")?;
         let (mut instance, first) = (env.make()?, first_seed()?);
-        let graphs = (first..)
-            .take(count)
-            .map(|seed| instance.reset(seed).ok().and_then(|()| instance.level_graph(usize::MAX)));
-        let levels = Levels::new(&sensor, env.spaces().action.basic(), graphs).ok_or("mazes have graphs")?;
-        let table = RuleTable::new(program.rules(), &sensor).ok_or("the program compiles")?;
+        let mut levels = Levels::new(&sensor, env.spaces().action.basic());
+        for seed in (first..).take(count) {
+            instance.reset(seed)?;
+            instance
+                .level_graph(usize::MAX)
+                .and_then(|graph| levels.push(&sensor, &graph))
+                .ok_or("mazes compile")?;
+        }
 
         let (started, mut steps) = (Instant::now(), 0);
         while started.elapsed().as_secs_f64() < 1.0 {

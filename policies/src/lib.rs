@@ -43,7 +43,7 @@ mod syntax;
 mod text;
 mod vocabulary;
 
-pub use compiled::{Levels, Played, RuleTable, Sensor};
+pub use compiled::{Bits, Levels, Played, RuleTable, Sensor};
 pub use error::{PolicyError, Position};
 pub use file::Notation;
 pub use program::Program;

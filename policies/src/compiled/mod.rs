@@ -1,11 +1,13 @@
-//! The compiled form: observations as rows of bits, rules as look-up tables, levels as state machines.
+//! The compiled form: steps as rows of bits, rules as masks over those rows, levels as state machines.
 
+mod facts;
+mod lanes;
 mod levels;
 mod sensor;
 mod table;
 mod walk;
 
 pub use levels::Levels;
-pub use sensor::Sensor;
+pub use sensor::{Bits, Sensor};
 pub use table::RuleTable;
 pub use walk::Played;

@@ -43,6 +43,7 @@ fn listed(items: impl IntoIterator<Item = String>) -> String {
 impl Writer<'_> {
     fn needs(&self, section: &str) -> bool {
         self.atoms.iter().any(|atom| match section {
+            "ever" => matches!(atom, Atom::Ever(_)),
             "trail" => matches!(atom, Atom::Visited(_)),
             "target" => matches!(atom.test(), Some(Test::Sees(Thing::Target(_), _))),
             _ => {
@@ -50,6 +51,13 @@ impl Writer<'_> {
                     || matches!(atom.test(), Some(Test::Sees(..) | Test::SameKind(..)))
             }
         })
+    }
+
+    fn latched(&self) -> Vec<&Test> {
+        self.atoms
+            .iter()
+            .filter_map(|atom| if let Atom::Ever(test) = atom { Some(test) } else { None })
+            .collect()
     }
 
     fn generated(&self) -> String {
@@ -62,6 +70,13 @@ impl Writer<'_> {
             listed(entries)
         ));
         lines.push("\n\ndef _decide(now: dict[str, Any], memory: _Memory) -> str:".into());
+        if self.needs("ever") {
+            let latches = self.latched().into_iter().enumerate();
+            let updated = latches.map(|(index, test)| {
+                format!("        {index}: memory.ever.get({index}) or {},", self.test(test, "now"))
+            });
+            lines.extend(["    memory.ever = {".into()].into_iter().chain(updated).chain(["    }".into()]));
+        }
         self.block(self.program.rules(), "    ", &mut lines);
         lines.join("\n") + "\n\n\n"
     }
@@ -163,6 +178,9 @@ impl Writer<'_> {
         match atom {
             Atom::Now(test) => self.test(test, "now"),
             Atom::Previously(test) => self.test(test, "memory.previous"),
+            Atom::Ever(test) => {
+                format!("memory.ever[{}]", self.latched().iter().position(|&own| own == test).unwrap_or(0))
+            }
             Atom::Acted { ago, action } => format!("memory.acted({ago}, {})", self.action(*action)),
             Atom::Mode(mode) => format!("memory.mode == {}", self.mode(*mode)),
             Atom::StepAbove(count) => format!("memory.step > {count}"),

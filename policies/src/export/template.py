@@ -81,6 +81,9 @@ class _Memory:
         self.mode = "start"
         self.actions: tuple[str, ...] = ()
         self.previous: dict[str, Any] = {}
+        # <ever>
+        self.ever: dict[int, bool] = {}
+        # </ever>
         # <trail>
         self.position, self.heading = 0j, 1 + 0j
         self.trail = frozenset([self.position])

@@ -59,6 +59,8 @@ impl<'t> Reducer<'t> {
         at: Position,
     ) -> Result<Atom, PolicyError> {
         Ok(match (primitive, arguments) {
+            (Primitive::Ever, [Holds(Condition::Atom(Atom::Now(test)))]) => Atom::Ever(test.clone()),
+            (Primitive::Ever, _) => return Err(at.error("expected one test of the observation")),
             (Primitive::Visited, [a, b, c, d]) => Atom::Visited(self.region([a, b, c, d], at)?),
             (Primitive::Acted, [ago, Act(outcome)]) => {
                 Atom::Acted { ago: whole(ago, at)?, action: outcome.action }

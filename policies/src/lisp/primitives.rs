@@ -12,6 +12,7 @@ pub(super) enum Primitive {
     Sees,
     Visited,
     Previously,
+    Ever,
     Acted,
     InMode,
     SetMode,
@@ -26,7 +27,7 @@ pub(super) enum Primitive {
 }
 
 /// Each primitive's name, then its argument types followed by its result. `if` is typed where it is used.
-pub(super) const PRIMITIVES: [(Primitive, &str, &[Base]); 21] = [
+pub(super) const PRIMITIVES: [(Primitive, &str, &[Base]); 22] = [
     (Primitive::If, "if", &[Bool, Action, Action, Action]),
     (Primitive::Not, "not", &[Bool, Bool]),
     (Primitive::And, "and", &[Bool, Bool, Bool]),
@@ -37,6 +38,7 @@ pub(super) const PRIMITIVES: [(Primitive, &str, &[Base]); 21] = [
     (Primitive::Sees, "sees?", &[Map, Object, Number, Number, Number, Number, Bool]),
     (Primitive::Visited, "visited?", &[Number, Number, Number, Number, Bool]),
     (Primitive::Previously, "previously", &[Bool, Bool]),
+    (Primitive::Ever, "ever", &[Bool, Bool]),
     (Primitive::Acted, "acted?", &[Number, Action, Bool]),
     (Primitive::InMode, "mode?", &[Name, Bool]),
     (Primitive::SetMode, "set-mode", &[Name, Action, Action]),

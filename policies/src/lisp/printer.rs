@@ -53,6 +53,7 @@ impl Printer<'_> {
         match atom {
             Atom::Now(test) => self.test(test),
             Atom::Previously(test) => call(Primitive::Previously, &[self.test(test)]),
+            Atom::Ever(test) => call(Primitive::Ever, &[self.test(test)]),
             Atom::Acted { ago, action } => call(Primitive::Acted, &[ago.to_string(), self.action(*action)]),
             Atom::Mode(mode) => call(Primitive::InMode, &[self.mode(*mode)]),
             Atom::StepAbove(count) => call(Primitive::StepAbove, &[count.to_string()]),

@@ -1,16 +1,26 @@
 use retort_envs::{Observation, Spaces};
 
-use super::{Binding, Moves, Probe, Recent, Trail, journey_holds};
+use super::{Binding, Moves, Probe, Recent, Trail, clock_holds};
 use crate::{Atom, Decision, PolicyError, Program};
 
 /// A program tied to an environment's spaces, run by walking its rules. This defines the language's meaning.
 #[derive(Clone, Debug)]
 pub struct Interpreter {
-    rules: Decision<(Atom, Option<Probe>)>,
+    rules: Decision<Question>,
+    /// The tests of the `ever` atoms, which are put to every observation.
+    latches: Vec<Probe>,
     /// The environment's index for each action that the program uses.
     actions: Vec<Option<usize>>,
     motion: Option<(Moves, Vec<Probe>)>,
     looks_back: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Question {
+    Now(Probe),
+    Previously(Probe),
+    Latch(usize),
+    Recall(Atom),
 }
 
 /// What a program remembers of one episode.
@@ -19,6 +29,7 @@ pub struct Memory {
     recent: Recent,
     steps: u32,
     previous: Vec<u64>,
+    latched: Vec<bool>,
     trail: Trail,
     way_is_clear: bool,
 }
@@ -27,8 +38,16 @@ impl Interpreter {
     /// Ties a program to spaces that offer every test and action that it uses.
     pub fn new(program: &Program, spaces: &Spaces) -> Result<Self, PolicyError> {
         let binding = Binding { vocabulary: program.vocabulary(), spaces };
-        let probe = |atom: &Atom| atom.test().map(|test| binding.probe(test)).transpose();
-        let rules = program.rules().try_map(&mut |atom| probe(atom).map(|probe| (atom.clone(), probe)))?;
+        let mut latches = Vec::new();
+        let rules = program.rules().try_map(&mut |atom| match atom {
+            Atom::Now(test) => binding.probe(test).map(Question::Now),
+            Atom::Previously(test) => binding.probe(test).map(Question::Previously),
+            Atom::Ever(test) => binding.probe(test).map(|probe| {
+                latches.push(probe);
+                Question::Latch(latches.len() - 1)
+            }),
+            _ => Ok(Question::Recall(atom.clone())),
+        })?;
         let atoms = program.rules().atoms();
         let recalled = atoms
             .iter()
@@ -43,7 +62,7 @@ impl Interpreter {
             .then(|| binding.motion())
             .transpose()?;
         let looks_back = atoms.iter().any(|atom| matches!(atom, Atom::Previously(_)));
-        Ok(Self { rules, actions, motion, looks_back })
+        Ok(Self { rules, latches, actions, motion, looks_back })
     }
 
     /// The memory with which an episode starts.
@@ -52,6 +71,7 @@ impl Interpreter {
             recent: Recent::START,
             steps: 0,
             previous: Vec::new(),
+            latched: vec![false; self.latches.len()],
             trail: Trail::default(),
             way_is_clear: false,
         }
@@ -62,12 +82,19 @@ impl Interpreter {
     /// Follow each call with one of [`record`](Self::record).
     pub fn decide(&self, observation: Observation<'_>, memory: &mut Memory) -> usize {
         let previous = Observation::new(observation.space(), &memory.previous).unwrap_or(observation);
-        let outcome = self.rules.decide(|(atom, probe)| match (atom, probe) {
-            (Atom::Previously(_), Some(probe)) => probe.holds(previous),
-            (_, Some(probe)) => probe.holds(observation),
-            (Atom::Acted { ago, action }, _) => memory.recent.byte(usize::from(ago - 1)) == *action,
-            (Atom::Mode(mode), _) => memory.recent.byte(Recent::MODE_BYTE) == *mode,
-            _ => journey_holds(atom, memory.steps, &memory.trail),
+        for (latched, probe) in memory.latched.iter_mut().zip(&self.latches) {
+            *latched = *latched || probe.holds(observation);
+        }
+        let outcome = self.rules.decide(|question| match question {
+            Question::Now(probe) => probe.holds(observation),
+            Question::Previously(probe) => probe.holds(previous),
+            Question::Latch(index) => memory.latched[*index],
+            Question::Recall(Atom::Acted { ago, action }) => {
+                memory.recent.byte(usize::from(ago - 1)) == *action
+            }
+            Question::Recall(Atom::Mode(mode)) => memory.recent.byte(Recent::MODE_BYTE) == *mode,
+            Question::Recall(Atom::Visited(region)) => memory.trail.visited(*region),
+            Question::Recall(atom) => clock_holds(atom, memory.steps),
         });
         memory.recent = memory.recent.in_mode(outcome.mode);
         if self.looks_back {
@@ -85,7 +112,7 @@ impl Interpreter {
         memory.recent = memory.recent.after_action(own.map_or(u8::MAX, |own| own as u8));
         memory.steps = memory.steps.saturating_add(1);
         if let Some((moves, _)) = self.motion {
-            memory.trail.follow(moves, action, || memory.way_is_clear);
+            memory.trail.follow(moves, action, memory.way_is_clear);
         }
     }
 }

@@ -9,7 +9,7 @@ mod trail;
 pub(crate) use binding::Binding;
 pub use interpreter::{Interpreter, Memory};
 pub(crate) use probe::{Look, Probe};
-pub(crate) use trail::{Moves, Trail};
+pub(crate) use trail::{Moves, Pose, Trail};
 
 use crate::Atom;
 
@@ -39,12 +39,11 @@ impl Recent {
     }
 }
 
-/// Answers an atom about the clock or the path. Any other atom is false here.
-pub(crate) fn journey_holds(atom: &Atom, steps: u32, trail: &Trail) -> bool {
+/// Answers an atom about the step clock. Any other atom is false here.
+pub(crate) fn clock_holds(atom: &Atom, steps: u32) -> bool {
     match *atom {
         Atom::StepAbove(count) => steps > count,
         Atom::StepMod { period, phase } => steps % period == phase,
-        Atom::Visited(region) => trail.visited(region),
         _ => false,
     }
 }

@@ -34,9 +34,9 @@ pub(crate) enum Look {
 }
 
 impl Look {
-    /// A function that says whether the cell at an offset holds the thing.
+    /// A bit for each of up to 64 cells, set if the cell holds the thing.
     #[inline]
-    pub fn matcher<'a>(&'a self, observation: Observation<'a>) -> impl Fn(usize) -> bool + 'a {
+    pub fn find(&self, observation: Observation<'_>, cells: &[usize]) -> u64 {
         let pattern = match self {
             Self::Always(pattern) => Some(pattern),
             Self::BySentence(field, patterns) => {
@@ -44,11 +44,10 @@ impl Look {
             }
         };
         let bytes: &[u8] = cast_slice(observation.words());
-        move |cell| {
-            pattern.is_some_and(|pattern| {
-                pattern.iter().fold(true, |all, &(channel, value)| all & (bytes[cell + channel] == value))
-            })
-        }
+        let having = |&(channel, value): &(usize, u8)| {
+            cells.iter().rfold(0, |found, cell| found << 1 | u64::from(bytes[cell + channel] == value))
+        };
+        pattern.map_or(0, |pattern| pattern.iter().map(having).fold(u64::MAX, |all, found| all & found))
     }
 }
 
@@ -56,7 +55,7 @@ impl Probe {
     #[inline]
     pub fn holds(&self, observation: Observation<'_>) -> bool {
         match self {
-            Self::Sees { look, cells } => cells.iter().copied().any(look.matcher(observation)),
+            Self::Sees { look, cells } => cells.chunks(64).any(|cells| look.find(observation, cells) != 0),
             Self::SameByte(first, second) => {
                 let bytes: &[u8] = cast_slice(observation.words());
                 bytes[*first] == bytes[*second]

@@ -10,41 +10,50 @@ pub(crate) struct Moves {
     pub forward: usize,
 }
 
-/// Where the agent has been, reckoned from its own actions and views.
-#[derive(Clone, Debug)]
-pub(crate) struct Trail {
-    position: (i32, i32),
-    heading: (i32, i32),
-    behind: HashSet<(i32, i32)>,
+/// A place and a heading, reckoned from the start of the episode.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Pose {
+    pub position: (i32, i32),
+    /// Quarter turns to the right, from 0 to 3.
+    pub heading: u8,
 }
 
-impl Default for Trail {
-    fn default() -> Self {
-        Self { position: (0, 0), heading: (1, 0), behind: HashSet::default() }
+impl Pose {
+    /// The pose after an action. `way_is_clear` says whether the cell ahead could be walked onto.
+    pub fn after(self, moves: Moves, action: usize, way_is_clear: bool) -> Self {
+        match action {
+            _ if action == moves.left => Self { heading: (self.heading + 3) % 4, ..self },
+            _ if action == moves.right => Self { heading: (self.heading + 1) % 4, ..self },
+            _ if action == moves.forward && way_is_clear => Self { position: self.cell((1, 0)), ..self },
+            _ => self,
+        }
+    }
+
+    /// The cell so far ahead and to the right.
+    pub fn cell(self, (ahead, right): (i8, i8)) -> (i32, i32) {
+        let (x, y) = [(1, 0), (0, 1), (-1, 0), (0, -1)][usize::from(self.heading)];
+        let (ahead, right) = (i32::from(ahead), i32::from(right));
+        (self.position.0 + ahead * x - right * y, self.position.1 + ahead * y + right * x)
     }
 }
 
+/// Where the agent has been, reckoned from its own actions and views.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trail {
+    pose: Pose,
+    behind: HashSet<(i32, i32)>,
+}
+
 impl Trail {
-    /// Follows an action. `way_is_clear` says whether the cell ahead could be walked onto.
-    pub fn follow(&mut self, moves: Moves, action: usize, way_is_clear: impl FnOnce() -> bool) {
-        let (x, y) = self.heading;
-        if action == moves.left {
-            self.heading = (y, -x);
-        } else if action == moves.right {
-            self.heading = (-y, x);
-        } else if action == moves.forward && way_is_clear() {
-            self.behind.insert(self.position);
-            self.position = self.cell(1, 0);
+    pub fn follow(&mut self, moves: Moves, action: usize, way_is_clear: bool) {
+        let before = self.pose.position;
+        self.pose = self.pose.after(moves, action, way_is_clear);
+        if self.pose.position != before {
+            self.behind.insert(before);
         }
     }
 
     pub fn visited(&self, region: Region) -> bool {
-        let mut cells = region.cells().map(|(ahead, right)| self.cell(ahead.into(), right.into()));
-        cells.any(|cell| cell == self.position || self.behind.contains(&cell))
-    }
-
-    fn cell(&self, ahead: i32, right: i32) -> (i32, i32) {
-        let (x, y) = self.heading;
-        (self.position.0 + ahead * x - right * y, self.position.1 + ahead * y + right * x)
+        region.cells().any(|cell| cell == (0, 0) || self.behind.contains(&self.pose.cell(cell)))
     }
 }

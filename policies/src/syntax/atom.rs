@@ -7,6 +7,8 @@ pub enum Atom {
     Now(Test),
     /// A test of the observation one step earlier. On the first step, that is the current one.
     Previously(Test),
+    /// Whether a test has held at any step so far, this one included: a mode that the test sets for good.
+    Ever(Test),
     /// Whether this action was taken so many steps ago. False before that many steps have passed.
     Acted {
         /// 1 for the last action.
@@ -84,18 +86,21 @@ impl Thing {
 
 impl Atom {
     /// How many tests it counts for: one for each cell compared with another, and for each term of a sum.
+    ///
+    /// [`Ever`](Self::Ever) adds two, as setting a mode and reading it would.
     pub fn size(&self) -> usize {
-        match self.test() {
+        let asked = match self.test() {
             Some(Test::SameKind(..)) => 2,
             Some(Test::Above { terms, .. }) => terms.len(),
             _ => 1,
-        }
+        };
+        asked + if matches!(self, Self::Ever(_)) { 2 } else { 0 }
     }
 
-    /// What it asks of an observation, current or previous.
+    /// What it asks of an observation, current or past.
     pub fn test(&self) -> Option<&Test> {
         match self {
-            Self::Now(test) | Self::Previously(test) => Some(test),
+            Self::Now(test) | Self::Previously(test) | Self::Ever(test) => Some(test),
             _ => None,
         }
     }

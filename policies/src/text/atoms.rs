@@ -39,6 +39,13 @@ impl Parser<'_> {
         if self.tokens.eat("visited") {
             return Ok((Atom::Visited(self.place()?), true));
         }
+        if self.tokens.eat("ever") {
+            let at = self.tokens.peek().at;
+            return match self.test()? {
+                (test, true) => Ok((Atom::Ever(test), true)),
+                _ => Err(at.error("expected a test without `not`, `<` or `<=` after `ever`")),
+            };
+        }
         let (test, holds) = self.test()?;
         Ok((Atom::Now(test), holds))
     }
@@ -158,7 +165,7 @@ impl Parser<'_> {
             .flat_map(|view| &view.cells.channels)
             .flat_map(|channel| &channel.words);
         let features = self.vocabulary.features().iter().map(|feature| &feature.name);
-        let memory = ["last", "action", "mode", "step", "visited", "previously"];
+        let memory = ["last", "action", "mode", "step", "visited", "previously", "ever"];
         things.chain(features).chain(&self.names).map(String::as_str).chain(memory).collect()
     }
 

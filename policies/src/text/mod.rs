@@ -11,7 +11,7 @@ pub(crate) use lexer::{quote, read_quoted};
 pub(crate) use modes::Modes;
 pub(crate) use parser::parse;
 
-const KEYWORDS: &str = "if otherwise let and or not previously last action steps ago mode set is step mod \
+const KEYWORDS: &str = "if otherwise let and or not previously ever last action steps ago mode set is step mod \
     visited same as in view ahead left right to carried here target second third";
 
 /// Whether a word has a meaning of its own, so that a name spelt like it must be quoted.

@@ -95,6 +95,7 @@ impl Printer<'_> {
         match atom {
             Atom::Now(test) => self.test(test, holds),
             Atom::Previously(test) => format!("previously {}", self.test(test, holds)),
+            Atom::Ever(test) => format!("{not}ever {}", self.test(test, true)),
             Atom::Acted { ago: 1, action } => format!("{not}last action {}", self.action(*action)),
             Atom::Acted { ago, action } => format!("{not}action {ago} steps ago {}", self.action(*action)),
             Atom::Mode(mode) => format!("mode is {not}{}", self.mode(*mode)),

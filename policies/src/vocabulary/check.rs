@@ -66,7 +66,7 @@ impl Vocabulary {
     /// Says why an atom is ill-typed in this vocabulary, in a program with this many modes.
     pub(crate) fn check_atom(&self, atom: &Atom, modes: usize) -> Result<(), String> {
         match *atom {
-            Atom::Now(ref test) | Atom::Previously(ref test) => self.check_test(test),
+            Atom::Now(ref test) | Atom::Previously(ref test) | Atom::Ever(ref test) => self.check_test(test),
             Atom::Acted { ago, action } => {
                 let most = limits::RECENT_ACTIONS;
                 require((1..=most).contains(&ago), || {

@@ -23,23 +23,31 @@ fn wandering(random: &Program, env: &EnvSpec, every: u32) -> Program {
 
 /// Whether the compiled form could be made. It must end each level as the interpreter does.
 fn compiled_matches_interpreter(program: &Program, env: &EnvSpec, first_seed: u64) -> bool {
-    let tests = program.rules().atoms().into_iter().filter_map(Atom::test).cloned().collect();
-    let sensor = Sensor::new(program.vocabulary(), env.spaces(), tests).unwrap();
-    let Some(table) = RuleTable::new(program.rules(), &sensor) else { return false };
-    let mut instance = env.make().unwrap();
-    let graphs = (first_seed..first_seed + 12).map(|seed| {
+    let (sensor, rules) = Sensor::for_program(program, env.spaces()).unwrap();
+    let Some(table) = RuleTable::new(&rules, &sensor) else { return false };
+    let (mut instance, mut levels, mut ended) = (env.make().unwrap(), Levels::new(&sensor, 4), 0);
+    for seed in first_seed..first_seed + 20 {
         instance.reset(seed).unwrap();
-        instance.level_graph(100_000)
-    });
-    let (levels, mut ended) = (Levels::new(&sensor, 4, graphs).unwrap(), 0);
-    let flow = levels.play(&table, 0..12, |played| {
+        let mut one = Levels::new(&sensor, 4);
+        one.push(&sensor, &instance.level_graph(60_000).unwrap()).unwrap();
+        levels.append(one);
+    }
+    let (run, mut rows, mut actions) = (play(program, env, first_seed), Vec::new(), Vec::new());
+    let decide = |row: &[u64]| {
+        let outcome = rules.decide(|&atom| sensor.holds(atom.into(), row));
+        actions.push(usize::from(outcome.action));
+        outcome.mode
+    };
+    sensor.trace(run.observations.iter().zip(run.actions.iter().copied()), decide, &mut rows);
+    assert_eq!(actions, run.actions, "{program}");
+    let flow = levels.play(&table, 0..20, |played| {
         let run = play(program, env, first_seed + played.level as u64);
         assert_eq!((played.reward, played.solved), (run.reward, run.reward > 0.0), "{program}");
         assert!(played.steps as usize <= run.actions.len());
         ended += 1;
         ControlFlow::Continue(())
     });
-    assert_eq!((flow, ended), (Some(ControlFlow::Continue(())), 12));
+    assert_eq!((flow, ended), (Some(ControlFlow::Continue(())), 20));
     true
 }
 

@@ -39,6 +39,7 @@ fn tests_of_the_view_and_of_memory() {
         ("direction is not east", "....YYYY"),
         ("same ahead as left", "..YY.YY."),
         ("previously wall left", "YYYYYY.."),
+        ("ever goal 2 ahead", "....YYYY"),
         ("last action forward", ".YYY..YY"),
         ("action 2 steps ago right", ".....YY."),
         ("step >= 6", "......YY"),

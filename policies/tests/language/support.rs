@@ -106,6 +106,7 @@ pub fn random_program(spaces: &Spaces, seed: u64) -> Program {
         (4, _) => Atom::StepAbove(rng.random_range(0..30)),
         (5, _) => Atom::StepMod { period: 3, phase: rng.random_range(0..3) },
         (6..8, Some(view)) => Atom::Visited(random_region(view.cells.size, rng.random(), rng)),
+        (11, _) => Atom::Ever(random_test(&vocabulary, rng)),
         (8..11, _) => Atom::Previously(random_test(&vocabulary, rng)),
         _ => Atom::Now(random_test(&vocabulary, rng)),
     };
