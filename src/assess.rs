@@ -1,8 +1,9 @@
 //! Playing an oracle on its own, to learn how it should act and whether it is wired up rightly.
 
-use retort_envs::{EnvSpec, Observations};
-use retort_oracles::{Choices, Cue, Oracle, Random, ScoreKind, Turn};
+use retort_envs::{EnvSpec, Spaces};
+use retort_oracles::{Oracle, Random, ScoreKind};
 
+use crate::check::replay_all;
 use crate::seeds::{Purpose, generator};
 use crate::{ActionMode, Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
 
@@ -119,31 +120,22 @@ impl Assessment {
 
 /// Shows the oracle recorded episodes again. If it answers differently, it has state that no episode resets.
 pub(crate) fn require_repeatable(
-    env: &EnvSpec,
+    spaces: &Spaces,
     oracle: &dyn Oracle,
     episodes: &[Episode],
+    runner: &Runner,
 ) -> Result<(), Error> {
-    const EPISODES: usize = 8;
-    const STEPS: usize = 64;
-    let mut actor = oracle.actor(env.spaces(), 1)?;
-    let mut batch = Observations::new(&env.spaces().observation);
-    for episode in episodes.iter().take(EPISODES).rev() {
-        let cues = [Cue::Start { seed: episode.seed }]
-            .into_iter()
-            .chain(episode.actions.iter().map(|&action| Cue::After { action }));
-        for ((cue, observation), &before) in
-            cues.zip(episode.observations.iter()).zip(&episode.driver.best).take(STEPS)
-        {
-            let mut choices = Choices::default();
-            batch.resize(0);
-            batch.push(observation);
-            actor.act(&[Turn { slot: 0, cue }], &batch, &mut choices)?;
-            if choices.actions != [before] {
-                let fault = "acts differently when an episode is replayed. Make an agent with memory by `from_factory`, \
-                             and let a random one give its probabilities by `from_scores`";
-                return Err(Error::BadOracle { name: oracle.name(), fault: fault.into() });
-            }
-        }
+    const REPLAYED_STEPS: usize = 1000;
+    let count =
+        episodes.first().map_or(0, |first| (REPLAYED_STEPS / first.steps()).clamp(1, 8).min(episodes.len()));
+    let repeats = replay_all(oracle, spaces, &episodes[..count], runner, |episode, again| {
+        episode.driver.best == again
+    })?;
+    let fault = "acts differently when an episode is replayed. Make an agent with memory by `from_factory`, \
+                 and let a random one give its probabilities by `from_scores`";
+    if repeats.contains(&false) {
+        Err(Error::BadOracle { name: oracle.name(), fault: fault.into() })
+    } else {
+        Ok(())
     }
-    Ok(())
 }

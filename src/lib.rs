@@ -40,10 +40,12 @@ pub use retort_oracles as oracles;
 pub use retort_policies as policies;
 
 pub use assess::{Actions, Assessment};
-pub use check::{Agreement, Check, Disagreement, Performance, Report, Sampling};
+pub use check::{
+    Agreement, Check, Disagreement, OfflineAgreement, OfflineReport, Performance, Report, Sampling,
+};
 pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
-pub use distill::{Distill, Distilled, Finalist};
-pub use distiller::Distiller;
+pub use distill::{Distill, Distilled, Finalist, Recorded};
+pub use distiller::{Distiller, Idea};
 pub use error::Error;
 pub use library::Library;
 pub use output::OutputFile;

@@ -14,6 +14,7 @@ pub(crate) enum Purpose {
     Examples,
     Search,
     Validation,
+    Stress,
 }
 
 pub(crate) fn generator(purpose: Purpose, seed: u64) -> Generator {

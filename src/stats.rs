@@ -37,6 +37,11 @@ impl Estimate {
         [-Z_95, Z_95].map(|z| self.mean + z * self.standard_error())
     }
 
+    /// The same, for a mean of shares: cut off at 0 and 1.
+    pub fn clamped_interval(&self) -> [f64; 2] {
+        self.interval().map(|bound| bound.clamp(0.0, 1.0))
+    }
+
     /// Wilson's 95% interval, for values that are all 0 or 1. It has a width even when all are alike.
     pub fn share_interval(&self) -> [f64; 2] {
         let prior = Z_95 * Z_95 / self.count;

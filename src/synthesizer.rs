@@ -1,9 +1,10 @@
 use std::time::Duration;
 
-use retort_envs::EnvSpec;
+use retort_envs::{ActionSpace, EnvSpec, Spaces};
+use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
-use crate::{Episode, Error, Library, Player, Runner};
+use crate::{ActionMode, Episode, Error, Library, Player, Runner};
 
 /// A way to find programs: a problem in, programs out.
 pub trait Synthesizer {
@@ -31,7 +32,11 @@ pub struct Problem<'a> {
     /// The environment of the examples, in which candidates can be run.
     pub env: Option<&'a EnvSpec>,
     /// The oracle of the examples, which can label new states.
-    pub oracle: Option<Player<'a>>,
+    pub oracle: Option<&'a dyn Oracle>,
+    /// How that oracle acts.
+    pub mode: ActionMode,
+    /// A program to refine, in the same vocabulary.
+    pub start: Option<&'a Program>,
 }
 
 impl<'a> Problem<'a> {
@@ -45,6 +50,46 @@ impl<'a> Problem<'a> {
             library: None,
             env: None,
             oracle: None,
+            mode: ActionMode::Greedy,
+            start: None,
+        }
+    }
+
+    /// The oracle and how it acts, if it can be asked.
+    pub fn player(&self) -> Option<Player<'a>> {
+        Some(Player { oracle: self.oracle?, mode: self.mode })
+    }
+
+    /// The spaces that the examples, the vocabulary and the environment share, or why the problem is unsound.
+    pub fn spaces(&self) -> Result<Spaces, Error> {
+        let fault = |fault: &str| Err(Error::Setting(fault.into()));
+        let Some(first) = self.examples.first() else { return fault("there are no examples to distil") };
+        let actions = self.vocabulary.actions();
+        let implied = || Spaces {
+            observation: first.observations.space().clone(),
+            action: ActionSpace::named(actions),
+        };
+        let spaces = self.env.map_or_else(implied, |env| env.spaces().clone());
+        let is_whole = |episode: &Episode| {
+            episode.observations.space() == &spaces.observation
+                && (1..=episode.observations.len()).contains(&episode.steps())
+                && episode.driver.best.len() == episode.steps()
+                && episode.actions.iter().chain(&episode.driver.best).all(|&action| action < actions.len())
+        };
+        if spaces.action.count() != actions.len()
+            || spaces.action.is_named() && spaces.action.labels() != actions
+        {
+            fault("the vocabulary's actions are not the environment's")
+        } else if !self.examples.iter().all(is_whole) {
+            fault(
+                "every example needs an observation, an action and a label of the same spaces for each step",
+            )
+        } else if self.start.is_some_and(|start| start.vocabulary() != self.vocabulary) {
+            fault("the program to start from has another vocabulary")
+        } else if !(self.budget.effort > 0.0 && self.budget.effort.is_finite()) {
+            fault("the effort must be a number above 0")
+        } else {
+            Ok(spaces)
         }
     }
 }

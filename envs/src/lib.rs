@@ -5,6 +5,7 @@ mod env;
 mod error;
 mod graph;
 mod minigrid;
+mod mixture;
 mod observation;
 mod registry;
 mod space;

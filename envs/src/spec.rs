@@ -1,6 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::mixture::{self, Mixture};
 use crate::vector::Instances;
 use crate::{Env, EnvError, Spaces};
 
@@ -25,6 +26,7 @@ impl<E: Env + 'static, F: Fn() -> Result<E, EnvError> + Send + Sync> Factory for
 pub struct EnvSpec {
     id: String,
     args: Vec<(String, String)>,
+    parts: Vec<EnvSpec>,
     spaces: Spaces,
     factory: Arc<dyn Factory>,
 }
@@ -39,12 +41,32 @@ impl EnvSpec {
         let spaces =
             Spaces { observation: env.observation_space().clone(), action: env.action_space().clone() };
         env.close();
-        Ok(Self { id: id.into(), args: Vec::new(), spaces, factory: Arc::new(factory) })
+        Ok(Self { id: id.into(), args: Vec::new(), parts: Vec::new(), spaces, factory: Arc::new(factory) })
     }
 
     /// Records the keywords that the factory was configured with.
     pub fn with_args(self, args: &[(String, String)]) -> Self {
         Self { args: args.to_vec(), ..self }
+    }
+
+    /// Several environments as one, in which they take turns by seed. Their spaces may differ only in text.
+    pub fn mixture(mut parts: Vec<Self>) -> Result<Self, EnvError> {
+        if parts.len() == 1 {
+            return Ok(parts.remove(0));
+        }
+        let (spaces, specs) = (mixture::common_spaces(&parts)?, parts.clone());
+        let id = parts.iter().map(Self::to_string).collect::<Vec<_>>().join(" + ");
+        Ok(Self { parts, ..Self::new(id, move || Mixture::new(&specs, spaces.clone()))? })
+    }
+
+    /// The environments of a mixture, or else this one alone.
+    pub fn parts(&self) -> &[Self] {
+        if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
+    }
+
+    /// The index of the part that plays the episode of a seed.
+    pub fn part_of(&self, seed: u64) -> usize {
+        mixture::part_of(seed, self.parts().len())
     }
 
     /// Makes an instance, which must be reset before use.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Performance, Report};
+use super::{OfflineReport, Performance, Report};
 
 const LISTED_SEEDS: usize = 8;
 
@@ -39,6 +39,9 @@ impl fmt::Display for Performance {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.envs.is_empty() {
+            return f.write_str(&self.envs.iter().map(Self::to_string).collect::<Vec<_>>().join("\n\n"));
+        }
         let Self { oracle, program, agreement, .. } = self;
         writeln!(f, "A program of {} tests against {} ({})", self.tests, oracle.name, oracle.actions)?;
         writeln!(
@@ -63,6 +66,25 @@ impl fmt::Display for Report {
             .iter()
             .enumerate()
             .try_for_each(|(index, remark)| write!(f, "{}{remark}", if index == 0 { "\n\n" } else { "\n" }))
+    }
+}
+
+impl fmt::Display for OfflineReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "A program of {} tests against a dataset, 95% intervals\n", self.tests)?;
+        for (side, played, which) in
+            [("oracle ", &self.oracle, "held-out"), ("program", &self.program, "new")]
+        {
+            played.iter().try_for_each(|played| {
+                writeln!(f, "{side}     {}   in {} {which} episodes", played.figures(), played.episodes)
+            })?;
+        }
+        if let Some((share, interval)) =
+            self.agreement.on_oracle_runs.zip(self.agreement.on_oracle_runs_interval)
+        {
+            writeln!(f, "agreement   {} on the oracle's runs", percent_within(share, interval))?;
+        }
+        write!(f, "\nNot measured: {}.", self.unavailable.join("; "))
     }
 }
 

@@ -1,6 +1,8 @@
 //! Comparing a program with its oracle.
 
 mod display;
+mod offline;
+mod replay;
 mod report;
 mod tally;
 
@@ -8,6 +10,8 @@ use retort_envs::EnvSpec;
 use retort_oracles::Oracle;
 use retort_policies::{Interpreter, Program};
 
+pub use offline::{OfflineAgreement, OfflineReport};
+pub(crate) use replay::replay_all;
 pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
 pub(crate) use tally::Outcome;
 use tally::{Side, Tally};
@@ -21,7 +25,7 @@ pub struct Check<'a> {
     pub(crate) env: &'a EnvSpec,
     pub(crate) oracle: &'a dyn Oracle,
     pub(crate) seed: u64,
-    episodes: usize,
+    pub(crate) episodes: usize,
     actions: Actions,
     expected_return: Option<f64>,
 }
@@ -74,26 +78,41 @@ impl<'a> Check<'a> {
     ) -> Result<Report, Error> {
         let (seeds, oracle) =
             (Seeds::new(self.seed, self.episodes)?, Player { oracle: self.oracle, mode: assessment.mode });
-        let oracle_runs = Rollout::new(self.env, oracle)
-            .shadow(program)
-            .play(seeds, runner, |run| Tally::new(run, Side::Oracle))?;
-        let program_runs = Rollout::new(self.env, Player::greedy(program)).shadow(self.oracle).play(
-            seeds,
-            runner,
-            |run| Tally::new(run, Side::Program),
-        )?;
-        Ok(Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs))
+        let (mut oracle_runs, mut program_runs, mut envs) = (Vec::new(), Vec::new(), Vec::new());
+        for env in self.env.parts() {
+            let oracles = Rollout::new(env, oracle)
+                .shadow(program)
+                .play(seeds, runner, |run| Tally::new(run, Side::Oracle))?;
+            let programs = Rollout::new(env, Player::greedy(program)).shadow(self.oracle).play(
+                seeds,
+                runner,
+                |run| Tally::new(run, Side::Program),
+            )?;
+            envs.extend(
+                (self.env.parts().len() > 1)
+                    .then(|| Report::new(env, program, oracle, assessment, &oracles, &programs)),
+            );
+            oracle_runs.extend(oracles);
+            program_runs.extend(programs);
+        }
+        Ok(Report { envs, ..Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs) })
     }
 }
 
 impl Performance {
-    /// Plays an oracle, or a program, on its own.
+    /// Plays an oracle, or a program, on its own. Each environment of a mixture plays every seed.
     pub fn measure(
         env: &EnvSpec,
         player: Player<'_>,
         seeds: Seeds<'_>,
         runner: &Runner,
     ) -> Result<Self, Error> {
-        Ok(Self::new(player, Rollout::new(env, player).play(seeds, runner, Outcome::of)?.iter()))
+        let outcomes =
+            env.parts().iter().map(|env| Rollout::new(env, player).play(seeds, runner, Outcome::of));
+        Ok(Self::new(
+            player.oracle.name(),
+            player.mode,
+            outcomes.collect::<Result<Vec<_>, _>>()?.concat().iter(),
+        ))
     }
 }

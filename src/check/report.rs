@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use retort_envs::EnvSpec;
+use retort_oracles::Oracle;
 use retort_policies::Program;
 use serde::Serialize;
 
@@ -43,6 +44,9 @@ pub struct Report {
     pub sampling: Option<Sampling>,
     /// Whether a trace or an expected return confirms a model's wiring. `None` for other oracles.
     pub binding_confirmed: Option<bool>,
+    /// For several environments, a report on each. The figures above are then those of all their episodes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub envs: Vec<Report>,
 }
 
 /// How well one oracle or program plays.
@@ -106,15 +110,16 @@ pub struct Sampling {
 
 impl Performance {
     pub(super) fn new<'a>(
-        player: Player<'_>,
+        name: String,
+        actions: ActionMode,
         outcomes: impl ExactSizeIterator<Item = &'a Outcome> + Clone,
     ) -> Self {
         let returns: Estimate = outcomes.clone().map(|outcome| outcome.reward).collect();
         let solved: Option<Estimate> =
             outcomes.clone().map(|outcome| outcome.solved.map(f64::from)).collect();
         Self {
-            name: player.oracle.name(),
-            actions: player.mode,
+            name,
+            actions,
             episodes: outcomes.len(),
             steps: outcomes.map(|outcome| outcome.steps).sum(),
             solved: solved.map(|solved| solved.mean()),
@@ -136,7 +141,7 @@ impl Report {
     ) -> Self {
         let mean = |runs: &[Tally], figure: fn(&Tally) -> f64| runs.iter().map(figure).collect::<Estimate>();
         let [on_oracle, on_program] = [oracle_runs, program_runs].map(|runs| mean(runs, |run| run.agreement));
-        let share_interval = |share: Estimate| share.interval().map(|bound| bound.clamp(0.0, 1.0));
+
         let pairs = || {
             oracle_runs.iter().zip(program_runs).map(|(oracle, program)| (oracle.outcome, program.outcome))
         };
@@ -152,13 +157,21 @@ impl Report {
             episodes: oracle_runs.len(),
             distinct_starts: oracle_runs.iter().map(|run| run.outcome.start).collect::<HashSet<_>>().len(),
             tests: program.size(),
-            oracle: Performance::new(oracle, oracle_runs.iter().map(|run| &run.outcome)),
-            program: Performance::new(Player::greedy(program), program_runs.iter().map(|run| &run.outcome)),
+            oracle: Performance::new(
+                oracle.oracle.name(),
+                oracle.mode,
+                oracle_runs.iter().map(|run| &run.outcome),
+            ),
+            program: Performance::new(
+                program.name(),
+                ActionMode::Greedy,
+                program_runs.iter().map(|run| &run.outcome),
+            ),
             agreement: Agreement {
                 on_oracle_runs: on_oracle.mean(),
-                on_oracle_runs_interval: share_interval(on_oracle),
+                on_oracle_runs_interval: on_oracle.clamped_interval(),
                 on_program_runs: on_program.mean(),
-                on_program_runs_interval: share_interval(on_program),
+                on_program_runs_interval: on_program.clamped_interval(),
             },
             return_difference: difference.mean(),
             return_difference_interval: difference.interval(),
@@ -170,19 +183,24 @@ impl Report {
                 probability_of_program_action: mean(oracle_runs, |run| run.chance_of_program).mean(),
             }),
             binding_confirmed: assessment.confirmed,
+            envs: Vec::new(),
         }
     }
 
-    /// The lower of the two agreements.
+    /// The lower of the two agreements, in the environment where it is lowest.
     pub fn least_agreement(&self) -> f64 {
-        self.agreement.on_oracle_runs.min(self.agreement.on_program_runs)
+        self.envs
+            .iter()
+            .map(Self::least_agreement)
+            .fold(self.agreement.on_oracle_runs.min(self.agreement.on_program_runs), f64::min)
     }
 
-    /// Whether the program falls short of the oracle's return by no more than `1 - ratio` of its magnitude.
+    /// Whether the program falls short of the oracle's return by no more than `1 - ratio` of its magnitude, anywhere.
     ///
     /// For a positive return that is `program >= ratio * oracle`, and it stays meaningful for a negative one.
     pub fn meets_return_ratio(&self, ratio: f64) -> bool {
         self.program.mean_return >= self.oracle.mean_return - (1.0 - ratio) * self.oracle.mean_return.abs()
+            && self.envs.iter().all(|env| env.meets_return_ratio(ratio))
     }
 }
 

@@ -45,7 +45,7 @@ impl Tally {
             Side::Oracle => (&episode.driver, &episode.shadows[0]),
             Side::Program => (&episode.shadows[0], &episode.driver),
         };
-        let (steps, width) = (episode.steps() as f64, oracle.scores.len() / episode.steps());
+        let steps = episode.steps() as f64;
         let mut disagreements: Vec<((usize, usize), f64)> = Vec::new();
         for pair in oracle
             .best
@@ -59,16 +59,11 @@ impl Tally {
                 None => disagreements.push((pair, 1.0 / steps)),
             }
         }
-        let chances = oracle
-            .scores
-            .chunks(width.max(1))
-            .zip(&program.best)
-            .map(|(scores, &action)| f64::from(scores[action]));
         Self {
             outcome: Outcome::of(episode),
             agreement: episode.agreement(0),
             self_agreement: share_equal(&episode.actions, &episode.driver.best),
-            chance_of_program: chances.sum::<f64>() / steps,
+            chance_of_program: oracle.mean_score(&program.best),
             disagreements,
         }
     }

@@ -1,24 +1,27 @@
-//! Choosing among programs, on levels that neither the search nor the check sees.
+//! Choosing among programs, on episodes that neither the search nor the check sees.
 
 use retort_envs::EnvSpec;
 use retort_policies::Program;
 
-use crate::check::Outcome;
+use crate::check::{Outcome, replay_all};
 use crate::merit::{Losses, merit};
+use crate::rollout::share_equal;
 use crate::seeds::{Purpose, generator};
-use crate::{Episode, Error, Estimate, Player, Progress, Rollout, Runner, Seeds};
+use crate::{ActionMode, Episode, Error, Estimate, Player, Problem, Progress, Rollout, Runner, Seeds};
 
-const EPISODES: usize = 1000;
-const STEPS: usize = 100_000;
+/// Of the programs whose return keeps up, this many of the synthesizer's favourites are looked at closely.
+const CONTENDERS: usize = 4;
 
 /// A candidate and its figures on the validation levels: one point of the trade-off between size and fidelity.
+///
+/// Against a sampled oracle, its agreement is the chance that the oracle takes the same action.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finalist {
     /// The candidate.
     pub program: Program,
-    /// Its mean return.
-    pub mean_return: f64,
+    /// Its mean return, if there is an environment.
+    pub mean_return: Option<f64>,
     /// The share of episodes that it solves, if the environment says what success is.
     pub solved: Option<f64>,
     /// Its agreement on the oracle's runs.
@@ -31,72 +34,122 @@ pub struct Finalist {
 
 /// Measures the programs and chooses one: of those whose return keeps up, the one of most merit.
 pub(super) fn validate(
-    env: &EnvSpec,
-    oracle: Player<'_>,
+    problem: &Problem<'_>,
+    held_out: &[Episode],
     programs: &[Program],
-    seed: u64,
     runner: &Runner,
 ) -> Result<Vec<Finalist>, Error> {
     runner.go_on()?;
-    runner.report(Progress::Validating(programs.len()));
-    let mut rng = generator(Purpose::Validation, seed);
-    let (seeds, wider) =
-        (Seeds::for_fitting(&mut rng, EPISODES), Seeds::for_fitting(&mut rng, Losses::LEVELS));
-    let shadowed =
-        programs.iter().fold(Rollout::new(env, oracle), |rollout, program| rollout.shadow(program));
-    let agreements =
-        |run: &Episode| (0..programs.len()).map(|shadow| run.agreement(shadow)).collect::<Vec<f64>>();
-    let oracle_runs =
-        shadowed.play_about(STEPS, seeds, runner, |run| (run.total_reward(), agreements(run)))?;
-    let seeds = seeds.split(oracle_runs.len()).0;
-
-    let (mut finalists, mut returns) = (Vec::new(), Vec::new());
-    for (index, program) in programs.iter().enumerate() {
-        let outcomes = Rollout::new(env, Player::greedy(program)).play(seeds, runner, Outcome::of)?;
-        let solved: Option<Estimate> = outcomes.iter().map(|outcome| outcome.solved.map(f64::from)).collect();
-        returns.push(outcomes.iter().map(|outcome| outcome.reward).collect::<Estimate>());
-        finalists.push(Finalist {
-            program: program.clone(),
-            mean_return: returns[index].mean(),
-            solved: solved.map(|solved| solved.mean()),
-            on_oracle_runs: oracle_runs
-                .iter()
-                .map(|(_, agreements)| agreements[index])
-                .collect::<Estimate>()
-                .mean(),
-            on_program_runs: None,
-            chosen: false,
-        });
+    if held_out.is_empty() {
+        return Ok(Vec::new());
     }
-    let bar = return_bar(oracle_runs.iter().map(|(reward, _)| *reward).collect(), &returns);
+    runner.report(Progress::Validating(programs.len()));
+    let seeds: Vec<u64> = held_out.iter().map(|episode| episode.seed).collect();
+    let measured =
+        programs.iter().map(|program| measure(program, problem, held_out, Seeds::listed(&seeds), runner));
+    let (mut finalists, runs): (Vec<Finalist>, Vec<Vec<Outcome>>) = measured.collect::<Result<_, Error>>()?;
+    let (keeps_up, matches_oracle) =
+        problem.env.map_or((vec![true; runs.len()], false), |env| keeping_up(env, held_out, &runs));
 
+    let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
     let mut best: Option<(usize, f64)> = None;
     for (index, finalist) in
-        finalists.iter_mut().enumerate().filter(|(_, finalist)| finalist.mean_return >= bar)
+        finalists.iter_mut().enumerate().filter(|(index, _)| keeps_up[*index]).take(CONTENDERS)
     {
-        let program = &finalist.program;
-        let own_runs =
-            Rollout::new(env, Player::greedy(program))
-                .shadow(oracle.oracle)
-                .play(seeds, runner, |run| run.agreement(0))?;
-        let on_program_runs = Estimate::from_iter(own_runs).mean();
-        let merit_losing =
-            |share| merit(finalist.on_oracle_runs.midpoint(on_program_runs), program.size(), share);
+        let (program, live) = (&finalist.program, problem.env.zip(problem.player()));
+        finalist.on_program_runs = live
+            .map(|(env, oracle)| agreement_on_own_runs(program, env, oracle, Seeds::listed(&seeds), runner))
+            .transpose()?;
+        let agreement =
+            finalist.on_oracle_runs.midpoint(finalist.on_program_runs.unwrap_or(finalist.on_oracle_runs));
+        let merit_losing = |share| merit(agreement, program.size(), share, problem.mode);
         let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
-        if beats_best(merit_losing(0.0)) {
-            let merit = merit_losing(Losses::find(env, oracle, program, wider, runner)?.share);
-            best = if beats_best(merit) { Some((index, merit)) } else { best };
-        }
-        finalist.on_program_runs = Some(on_program_runs);
+        // Where no program matches the oracle, lost levels are common and already count in the return.
+        let losses = live.filter(|_| matches_oracle && beats_best(merit_losing(0.0)));
+        let losses =
+            losses.map(|(env, oracle)| Losses::find(env, oracle, program, wider, runner)).transpose()?;
+        let merit = merit_losing(losses.unwrap_or_default().share);
+        best = if beats_best(merit) { Some((index, merit)) } else { best };
     }
     best.into_iter().for_each(|(index, _)| finalists[index].chosen = true);
     finalists.sort_by_key(|finalist| finalist.program.size());
     Ok(finalists)
 }
 
-/// The return that keeps up: within a standard error of the oracle's or, if no program gets there, of the best.
-fn return_bar(oracle: Estimate, programs: &[Estimate]) -> f64 {
-    let bar = |returns: &Estimate| returns.mean() - returns.standard_error();
-    let best = programs.iter().max_by(|first, second| first.mean().total_cmp(&second.mean()));
-    best.filter(|best| best.mean() < bar(&oracle)).map_or(bar(&oracle), bar)
+fn measure(
+    program: &Program,
+    problem: &Problem<'_>,
+    held_out: &[Episode],
+    seeds: Seeds<'_>,
+    runner: &Runner,
+) -> Result<(Finalist, Vec<Outcome>), Error> {
+    let agreements = replay_all(program, &problem.spaces()?, held_out, runner, |episode, own| {
+        share_equal(&episode.actions, own)
+    })?;
+    let runs = problem
+        .env
+        .map(|env| Rollout::new(env, Player::greedy(program)).play(seeds, runner, Outcome::of))
+        .transpose()?;
+    let mean = |figure: fn(&Outcome) -> Option<f64>| {
+        Some(runs.as_ref()?.iter().map(figure).collect::<Option<Estimate>>()?.mean())
+    };
+    let finalist = Finalist {
+        program: program.clone(),
+        mean_return: mean(|run| Some(run.reward)),
+        solved: mean(|run| run.solved.map(f64::from)),
+        on_oracle_runs: Estimate::from_iter(agreements).mean(),
+        on_program_runs: None,
+        chosen: false,
+    };
+    Ok((finalist, runs.unwrap_or_default()))
+}
+
+fn agreement_on_own_runs(
+    program: &Program,
+    env: &EnvSpec,
+    oracle: Player<'_>,
+    seeds: Seeds<'_>,
+    runner: &Runner,
+) -> Result<f64, Error> {
+    let agreements =
+        Rollout::new(env, Player::greedy(program)).shadow(oracle.oracle).play(seeds, runner, |run| {
+            match oracle.mode {
+                ActionMode::Greedy => run.agreement(0),
+                ActionMode::Sampled => run.shadows[0].mean_score(&run.actions),
+            }
+        })?;
+    Ok(Estimate::from_iter(agreements).mean())
+}
+
+/// Which programs' returns keep up, and whether that is with the oracle's.
+///
+/// They keep up if they are within a standard error of the oracle's in every environment or, if none is,
+/// within one of the best program's in the environment where each falls furthest short.
+fn keeping_up(env: &EnvSpec, oracle: &[Episode], programs: &[Vec<Outcome>]) -> (Vec<bool>, bool) {
+    let by_part = |runs: &[Outcome]| {
+        let mut returns = vec![Estimate::default(); env.parts().len()];
+        runs.iter().for_each(|run| returns[env.part_of(run.seed)].add(run.reward));
+        returns
+    };
+    let oracle = by_part(&oracle.iter().map(Outcome::of).collect::<Vec<_>>());
+    let programs: Vec<Vec<Estimate>> = programs.iter().map(|runs| by_part(runs)).collect();
+    let matches = |own: &Vec<Estimate>| {
+        own.iter().zip(&oracle).all(|(own, oracle)| own.mean() >= oracle.mean() - oracle.standard_error())
+    };
+    if programs.iter().any(matches) {
+        return (programs.iter().map(matches).collect(), true);
+    }
+    let worst_part = |own: &Vec<Estimate>| {
+        let relative = own.iter().zip(&oracle).map(|(own, oracle)| {
+            let scale = oracle.mean().abs().max(f64::EPSILON);
+            ((own.mean() - oracle.mean()) / scale, own.standard_error() / scale)
+        });
+        relative.min_by(|first, second| first.0.total_cmp(&second.0)).unwrap_or_default()
+    };
+    let (lead, error) = programs
+        .iter()
+        .map(worst_part)
+        .max_by(|first, second| first.0.total_cmp(&second.0))
+        .unwrap_or_default();
+    (programs.iter().map(|own| worst_part(own).0 >= lead - error).collect(), false)
 }

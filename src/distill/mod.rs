@@ -1,6 +1,7 @@
 //! The main job, from an oracle to a checked program.
 
 mod choose;
+mod offline;
 
 use std::time::Duration;
 
@@ -9,24 +10,30 @@ use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
 pub use choose::Finalist;
+pub use offline::Recorded;
 
 use crate::assess::require_repeatable;
 use crate::seeds::{Purpose, generator};
 use crate::{
-    Assessment, Budget, Check, Distiller, Episode, Error, Library, Player, Problem, Progress, Report,
-    Rollout, Runner, Seeds, Synthesizer,
+    Assessment, Budget, Check, Dataset, Distiller, Episode, Error, Library, Player, Problem, Progress,
+    Report, Rollout, Runner, Seeds, Synthesizer,
 };
 
-/// The oracle is recorded for about this many steps, and at most this many episodes.
-const EXAMPLE_STEPS: usize = 250_000;
-const EXAMPLE_EPISODES: usize = 2048;
+/// For fitting and for validation, the oracle is recorded for about so many steps and at most so many episodes.
+const EXAMPLES: (Purpose, usize, usize) = (Purpose::Examples, 250_000, 4096);
+const VALIDATION: (Purpose, usize, usize) = (Purpose::Validation, 100_000, 3000);
 
 /// Turns an oracle into a program: records it, synthesizes, chooses on validation levels, and checks.
+///
+/// With [`offline`](Distill::offline), it works from a dataset and has no oracle to ask.
 #[derive(Clone)]
 #[must_use]
-pub struct Distill<'a> {
-    check: Check<'a>,
+pub struct Distill<'a, Source = Check<'a>> {
+    source: Source,
+    seed: u64,
     budget: Budget,
+    data: Option<&'a Dataset>,
+    start: Option<&'a Program>,
     vocabulary: Option<Vocabulary>,
     synthesizer: &'a dyn Synthesizer,
     library: Option<&'a dyn Library>,
@@ -35,13 +42,13 @@ pub struct Distill<'a> {
 /// What a distillation gives.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Distilled {
+pub struct Distilled<R = Report> {
     /// The chosen program.
     pub program: Program,
-    /// The programs that it was chosen from, smallest first.
+    /// The programs that it was chosen from, smallest first: the frontier of size against fidelity.
     pub finalists: Vec<Finalist>,
     /// Its check, on seeds that fitting never saw. `None` if the run was stopped first.
-    pub report: Option<Report>,
+    pub report: Option<R>,
 }
 
 impl<'a> Distill<'a> {
@@ -52,12 +59,81 @@ impl<'a> Distill<'a> {
 
     /// A distillation that ends with this check, and takes its environment, oracle and seed from it.
     pub fn checked_by(check: Check<'a>) -> Self {
-        Self { check, budget: Budget::default(), vocabulary: None, synthesizer: &Distiller, library: None }
+        Self::of(check).seed(check.seed)
+    }
+
+    /// Takes the first examples from a recording of the oracle. The check then avoids its seeds.
+    pub fn examples(self, data: &'a Dataset) -> Self {
+        Self { data: Some(data), ..self }
+    }
+
+    /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
+    pub fn run(&self, runner: &Runner) -> Result<Distilled, Error> {
+        let (Check { env, oracle, .. }, assessment) = (self.source, self.assess(runner)?);
+        let player = Player { oracle, mode: assessment.mode };
+        let examples = match self.data {
+            Some(data) => offline::read_spread(data, self.seed)?,
+            None => self.record(player, EXAMPLES, runner)?,
+        };
+        let held_out = self.record(player, VALIDATION, runner)?;
+        require_repeatable(env.spaces(), oracle, &held_out, runner)?;
+        let vocabulary = self.vocabulary_for(env.spaces())?;
+        let problem = Problem {
+            env: Some(env),
+            oracle: Some(oracle),
+            mode: player.mode,
+            ..Problem::new(&examples, &vocabulary)
+        };
+        let (program, finalists) =
+            self.fit(problem, &held_out, &format!("{} ({}) on {env}", oracle.name(), player.mode), runner)?;
+        let check = self.source.seed(self.first_unseen_seed(self.source.episodes));
+        Ok(Distilled {
+            report: unless_stopped(check.compare(&program, &assessment, runner))?,
+            program,
+            finalists,
+        })
+    }
+
+    fn assess(&self, runner: &Runner) -> Result<Assessment, Error> {
+        let assessment = self.source.seed(self.seed).assess(runner)?;
+        runner.report(Progress::Assessed(&assessment));
+        assessment.require_skill().map(|()| assessment)
+    }
+
+    fn record(
+        &self,
+        oracle: Player<'_>,
+        (purpose, steps, episodes): (Purpose, usize, usize),
+        runner: &Runner,
+    ) -> Result<Vec<Episode>, Error> {
+        let seeds = Seeds::for_fitting(&mut generator(purpose, self.seed), episodes);
+        Rollout::new(self.source.env, oracle).keep_observations().play_about(
+            steps,
+            seeds,
+            runner,
+            Episode::clone,
+        )
+    }
+}
+
+impl<'a, Source> Distill<'a, Source> {
+    fn of(source: Source) -> Self {
+        let (budget, synthesizer) = (Budget::default(), &Distiller::FULL);
+        Self {
+            source,
+            seed: 0,
+            budget,
+            data: None,
+            start: None,
+            vocabulary: None,
+            synthesizer,
+            library: None,
+        }
     }
 
     /// The seed of the fitting, and of the check's first episode.
     pub fn seed(self, seed: u64) -> Self {
-        Self { check: self.check.seed(seed), ..self }
+        Self { seed, ..self }
     }
 
     /// The most tests in the program.
@@ -75,6 +151,11 @@ impl<'a> Distill<'a> {
         Self { budget: Budget { time_limit, ..self.budget }, ..self }
     }
 
+    /// A program to refine, in place of starting afresh. Its vocabulary is used.
+    pub fn start_from(self, start: Option<&'a Program>) -> Self {
+        Self { start, ..self }
+    }
+
     /// The tests that the program may make, in place of all that the spaces describe.
     pub fn vocabulary(self, vocabulary: Vocabulary) -> Self {
         Self { vocabulary: Some(vocabulary), ..self }
@@ -90,59 +171,51 @@ impl<'a> Distill<'a> {
         Self { library: Some(library), ..self }
     }
 
-    /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
-    pub fn run(&self, runner: &Runner) -> Result<Distilled, Error> {
-        let Check { env, oracle, seed, .. } = self.check;
-        let vocabulary = self.vocabulary.clone().map_or_else(|| Vocabulary::of(env.spaces()), Ok)?;
-        let assessment = self.assess(runner)?;
-        let oracle = Player { oracle, mode: assessment.mode };
-        let examples = self.record(oracle, runner)?;
-        let (budget, library) = (self.budget, self.library);
-        let problem = Problem {
-            budget,
-            seed,
-            library,
-            env: Some(env),
-            oracle: Some(oracle),
-            ..Problem::new(&examples, &vocabulary)
+    fn vocabulary_for(&self, spaces: &retort_envs::Spaces) -> Result<Vocabulary, Error> {
+        let given = self.vocabulary.as_ref().or(self.start.map(Program::vocabulary));
+        Ok(given.cloned().map_or_else(|| Vocabulary::of(spaces), Ok)?)
+    }
+
+    /// Synthesizes programs, and chooses one on the held-out episodes.
+    fn fit(
+        &self,
+        problem: Problem<'_>,
+        held_out: &[Episode],
+        source: &str,
+        runner: &Runner,
+    ) -> Result<(Program, Vec<Finalist>), Error> {
+        let Self { seed, budget, start, library, .. } = *self;
+        let problem = Problem { seed, budget, start, library, ..problem };
+        let finish = |program: Program| {
+            let program = library.map_or_else(|| Ok(program.clone()), |library| library.rewrite(&program))?;
+            Ok(program.with_source(Some(format!("{source}, seed {seed}"))))
         };
-        let mut programs = self.synthesizer.synthesize(&problem, runner)?;
-        programs.retain(|program| program.size() <= budget.max_tests);
+        let found = self
+            .synthesizer
+            .synthesize(&problem, runner)?
+            .into_iter()
+            .filter(|program| program.size() <= budget.max_tests);
+        let programs = found.map(finish).collect::<Result<Vec<Program>, Error>>()?;
         let finalists =
-            unless_stopped(choose::validate(env, oracle, &programs, seed, runner))?.unwrap_or_default();
+            unless_stopped(choose::validate(&problem, held_out, &programs, runner))?.unwrap_or_default();
         let chosen = finalists
             .iter()
             .find(|finalist| finalist.chosen)
             .map(|finalist| &finalist.program)
             .or(programs.first());
-        let program =
-            self.finish(chosen.ok_or_else(|| runner.go_on().err().unwrap_or(Error::NoProgram))?, oracle)?;
-        runner.report(Progress::Checking);
-        let report = unless_stopped(self.check.compare(&program, &assessment, runner))?;
-        Ok(Distilled { program, finalists, report })
+        let chosen = chosen.ok_or_else(|| runner.go_on().err().unwrap_or(Error::NoProgram))?.clone();
+        if runner.go_on().is_ok() {
+            runner.report(Progress::Checking);
+        }
+        Ok((chosen, finalists))
     }
 
-    fn assess(&self, runner: &Runner) -> Result<Assessment, Error> {
-        let assessment = self.check.assess(runner)?;
-        runner.report(Progress::Assessed(&assessment));
-        assessment.require_skill().map(|()| assessment)
-    }
-
-    fn record(&self, oracle: Player<'_>, runner: &Runner) -> Result<Vec<Episode>, Error> {
-        let seeds = Seeds::for_fitting(&mut generator(Purpose::Examples, self.check.seed), EXAMPLE_EPISODES);
-        let rollout = Rollout::new(self.check.env, oracle).keep_observations();
-        let examples = rollout.play_about(EXAMPLE_STEPS, seeds, runner, Episode::clone)?;
-        require_repeatable(self.check.env, oracle.oracle, &examples).map(|()| examples)
-    }
-
-    fn finish(&self, program: &Program, oracle: Player<'_>) -> Result<Program, Error> {
-        let program = self.library.map_or_else(|| Ok(program.clone()), |library| library.rewrite(program))?;
-        let Check { env, seed, .. } = self.check;
-        Ok(program.with_source(Some(format!(
-            "{} ({}) on {env}, seed {seed}",
-            oracle.oracle.name(),
-            oracle.mode
-        ))))
+    /// The first seed, from the one given, that starts a run of `count` outside the dataset.
+    fn first_unseen_seed(&self, count: usize) -> u64 {
+        self.data.iter().flat_map(|data| data.seed_ranges()).fold(self.seed, |first, taken| {
+            let overlaps = *taken.start() < first.saturating_add(count as u64) && first <= *taken.end();
+            if overlaps { taken.end().saturating_add(1) } else { first }
+        })
     }
 }
 

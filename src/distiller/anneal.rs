@@ -2,10 +2,11 @@
 
 use rand::RngExt;
 
-use super::catalogue::{Catalogue, Rules};
+use super::catalogue::Rules;
 use super::edits::Editor;
 use super::frontier::{Candidate, Frontier};
-use super::trials::{Race, Trial, Trials};
+use super::scoring::{Race, Trial};
+use super::trials::Trials;
 use super::work;
 use crate::{Error, Runner};
 
@@ -16,6 +17,8 @@ const COLD: f64 = 0.08;
 pub(super) struct Chain<'a> {
     pub editor: Editor<'a>,
     pub max_tests: usize,
+    /// Whether to give up trials that fall behind.
+    pub races: bool,
     pub runner: &'a Runner,
     /// Whether to wind up now, because time is up.
     pub is_over: &'a (dyn Fn() -> bool + Sync),
@@ -39,7 +42,13 @@ impl Chain<'_> {
             self.editor.work += work::EDIT;
             let Some(rules) = self.editor.propose(&current.rules) else { continue };
             // Rules that are too long may still shrink.
-            if rules.atoms().len() > self.max_tests.max(current.size) || rules == current.rules {
+            let Editor { catalogue, sample, .. } = self.editor;
+            let is_too_long =
+                catalogue.size_and_cost(&rules).0 > self.max_tests.max(current.size.saturating_sub(1));
+            if is_too_long
+                || rules == current.rules
+                || catalogue.has_modes() && !sample.sets_modes_alike(&rules)
+            {
                 continue;
             }
             let elapsed = (self.editor.work - began) as f64 / duration as f64;
@@ -51,7 +60,8 @@ impl Chain<'_> {
                 continue;
             }
             if let Some(trials) = trials {
-                let race = Race { allowed: next.score(price) - bar, rival: &current.trial };
+                let race =
+                    Race { allowed: next.score(price) - bar, rival: self.races.then_some(&current.trial) };
                 match trials.run(&next.rules, Some(race), self.runner, &mut self.editor.work)? {
                     Some(trial) if trial.charge <= race.allowed => next.trial = trial,
                     _ => continue,
@@ -71,13 +81,11 @@ impl Chain<'_> {
     }
 
     fn untried(&mut self, rules: Rules) -> Candidate {
-        let Catalogue { oddness, .. } = self.editor.catalogue;
-        let atoms = rules.atoms();
-        let (size, oddness) = (atoms.len(), atoms.iter().map(|&&atom| oddness[usize::from(atom)]).sum());
+        let (size, cost) = self.editor.catalogue.size_and_cost(&rules);
         Candidate {
             agreement: self.editor.agreement(&rules),
             size,
-            oddness,
+            cost,
             exact: false,
             trial: Trial::default(),
             rules,

@@ -9,15 +9,21 @@ use super::catalogue::{AtomId, Catalogue, Rules};
 use super::rewrite::{Value, flipped, merged, substitute, substitute_at};
 use super::sample::{HOLE, NEXT_HOLE, Sample};
 use super::work;
+use crate::merit::PRICE;
 use crate::seeds::Generator;
 
 /// The words read to judge what fits a hole. The whole sample then judges the finished rules.
 const WORDS_READ: usize = 96;
+/// The range of temperatures at which atoms are drawn, as multiples of the price of a test.
+const COOLEST: f64 = 0.05;
+const HOTTEST: f64 = 2.0;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
     pub catalogue: &'a Catalogue<'a>,
     pub price: f64,
+    /// Whether the labels choose what fills a hole.
+    pub is_guided: bool,
     pub rng: Generator,
     pub work: u64,
 }
@@ -169,7 +175,7 @@ impl Editor<'_> {
             [&wants_true, &wants_false].map(|set| self.sample.overlaps(set, WORDS_READ, phase));
         let [all_helped, all_harmed] =
             [&wants_true, &wants_false].map(|set| bits::count(set) as f64 / Sample::STEPS as f64);
-        self.work += 2 * work::on_sample(rules) + work::of_fill(self.catalogue.bits());
+        self.work += 2 * work::on_sample(rules) + work::of_fill(helped.len());
 
         let mut gains = Vec::with_capacity(2 * helped.len());
         for (atom, (helped, harmed)) in helped.into_iter().zip(harmed).enumerate() {
@@ -177,11 +183,12 @@ impl Editor<'_> {
             let decides = helped + harmed > 0.0
                 && helped + harmed < all_helped + all_harmed - 1e-9
                 && barred != Some(atom as AtomId);
-            let cost = if decides { self.price * self.catalogue.oddness[atom] } else { f64::INFINITY };
+            let cost = if decides { self.price * self.catalogue.costs[atom] } else { f64::INFINITY };
             let gain = helped - harm_weight * harmed;
             gains.extend([gain - cost, all_helped - harm_weight * all_harmed - gain - cost]);
         }
-        let temperature = self.price * 0.05 * 40_f64.powf(self.rng.random());
+        let temperature =
+            if self.is_guided { PRICE * COOLEST * (HOTTEST / COOLEST).powf(self.rng.random()) } else { 1.0 };
         let drawn = self.draw(&gains, temperature)?;
         let literal = Condition::Atom((drawn / 2) as AtomId);
         let literal = if drawn % 2 == 0 { literal } else { !literal };

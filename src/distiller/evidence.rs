@@ -1,16 +1,17 @@
 //! Every step that the oracle has labelled.
 
-use foldhash::HashMap;
+use foldhash::HashSet;
 use rand::RngExt;
-use retort_policies::limits;
+use retort_policies::Outcome;
 
 use super::catalogue::{Catalogue, Rules};
-use super::sample::Sample;
-use crate::Episode;
-use crate::seeds::Generator;
+use super::sample::{Sample, Step};
+use crate::seeds::{Generator, Purpose, generator};
+use crate::{ActionMode, Episode, Error, Runner};
 
 /// How much a round's program runs still count in the next round, when the program has moved on.
 const FADING: f64 = 0.6;
+const FORGOTTEN: f64 = 0.1;
 /// The most mistakes of one program to dwell on.
 const NEW_MISTAKES: usize = 128;
 
@@ -18,162 +19,135 @@ const NEW_MISTAKES: usize = 128;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
     Oracle,
-    Program,
+    /// A program's, shadowed by an oracle that acts in this way.
+    Program(ActionMode),
     /// An oracle's run kept only because a program gets it wrong, so it says nothing of how common its steps are.
     Audit,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Step {
-    /// Where this observation's sensor row starts, and the previous one's.
-    rows: [u32; 2],
-    recent: [u8; limits::RECENT_ACTIONS as usize],
-    label: u8,
-}
-
 /// The steps of one episode. Each episode counts the same, however long it is.
 struct Run {
-    steps: std::ops::Range<usize>,
+    rows: Vec<u64>,
+    /// The oracle's action at each step, and the mode that the starting program sets there.
+    labels: Vec<Outcome>,
     origin: Origin,
     weight: f64,
 }
 
 pub(super) struct Evidence<'a> {
     catalogue: &'a Catalogue<'a>,
-    rows: Vec<u8>,
-    row_starts: HashMap<Box<[u64]>, u32>,
-    steps: Vec<Step>,
     runs: Vec<Run>,
     /// Steps that a nearly exact program got wrong.
-    mistakes: Vec<Step>,
+    mistakes: Vec<(Box<[u64]>, Outcome)>,
+}
+
+impl Run {
+    fn new(episode: &Episode, origin: Origin, catalogue: &Catalogue<'_>) -> Self {
+        let Catalogue { sensor, start, .. } = catalogue;
+        // A sampled oracle's labels are drawn, so agreeing with them is taking actions that it finds likely.
+        let actions = match origin {
+            Origin::Program(ActionMode::Greedy) => &episode.shadows[0].best,
+            Origin::Program(ActionMode::Sampled) => {
+                &episode.shadows[0].draws(&mut generator(Purpose::Sampling, episode.seed))
+            }
+            Origin::Oracle | Origin::Audit => &episode.actions,
+        };
+        let (mut rows, mut labels) =
+            (Vec::with_capacity(episode.steps() * sensor.width()), Vec::with_capacity(episode.steps()));
+        let set_mode = |row: &[u64]| {
+            let mode =
+                start.as_ref().and_then(|start| start.decide(|&atom| sensor.holds(atom.into(), row)).mode);
+            labels.push(Outcome { action: actions[labels.len()] as u8, mode });
+            mode
+        };
+        sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), set_mode, &mut rows);
+        Self { rows, labels, origin, weight: 1.0 }
+    }
+
+    fn step(&self, index: usize) -> Step<'_> {
+        let width = self.rows.len() / self.labels.len();
+        (&self.rows[index * width..][..width], self.labels[index])
+    }
+
+    fn is_programs(&self) -> bool {
+        matches!(self.origin, Origin::Program(_))
+    }
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(catalogue: &'a Catalogue<'a>) -> Self {
-        Self {
-            catalogue,
-            rows: Vec::new(),
-            row_starts: HashMap::default(),
-            steps: Vec::new(),
-            runs: Vec::new(),
-            mistakes: Vec::new(),
-        }
+        Self { catalogue, runs: Vec::new(), mistakes: Vec::new() }
     }
 
     /// Adds episodes, in which the oracle drove or, for a program's runs, was the first shadow.
-    pub fn add(&mut self, episodes: &[Episode], origin: Origin) {
-        if origin == Origin::Program {
-            self.runs.iter_mut().filter(|run| run.origin == origin).for_each(|run| run.weight *= FADING);
+    pub fn add(&mut self, episodes: &[Episode], origin: Origin, runner: &Runner) -> Result<(), Error> {
+        if matches!(origin, Origin::Program(_)) {
+            self.runs.iter_mut().filter(|run| run.is_programs()).for_each(|run| run.weight *= FADING);
+            self.runs.retain(|run| run.weight > FORGOTTEN);
         }
-        for episode in episodes {
-            let labels =
-                if origin == Origin::Program { &episode.shadows[0].best } else { &episode.driver.best };
-            let (first, mut previous, mut recent) = (self.steps.len(), None, [u8::MAX; _]);
-            for ((observation, &label), &action) in
-                episode.observations.iter().zip(labels).zip(&episode.actions)
-            {
-                let row = self.row_starts.get(observation.words()).copied().unwrap_or_else(|| {
-                    let row = self.rows.len() as u32;
-                    self.catalogue.sensor.read(observation, &mut self.rows);
-                    self.row_starts.insert(observation.words().into(), row);
-                    row
-                });
-                self.steps.push(Step {
-                    rows: [row, previous.replace(row).unwrap_or(row)],
-                    recent,
-                    label: label as u8,
-                });
-                recent.rotate_right(1);
-                recent[0] = action as u8;
-            }
-            self.runs.push(Run { steps: first..self.steps.len(), origin, weight: 1.0 });
-        }
+        self.runs.extend(runner.map(episodes, |episode| Ok(Run::new(episode, origin, self.catalogue)))?);
+        Ok(())
     }
 
     /// Steps as common as they are in play, half from the oracle's runs and half from programs'.
     pub fn typical_sample(&self, rng: &mut Generator) -> Sample {
-        self.sample_of(self.typical_steps(Sample::STEPS, rng))
+        Sample::new(self.catalogue, self.typical_steps(Sample::STEPS, rng))
     }
 
     /// A sample in which past mistakes are half of the steps, so that each outweighs the price of a test.
     pub fn focused_sample(&self, rng: &mut Generator) -> Sample {
-        let mut steps: Vec<Step> = self.mistakes.iter().copied().cycle().take(Sample::STEPS / 2).collect();
+        let mut steps: Vec<Step<'_>> = self.past_mistakes().cycle().take(Sample::STEPS / 2).collect();
         steps.extend(self.typical_steps(Sample::STEPS - steps.len(), rng));
-        self.sample_of(steps)
+        Sample::new(self.catalogue, steps)
     }
 
     /// Whether the rules give the oracle's label on every step.
     pub fn is_exact(&self, rules: &Rules) -> bool {
-        self.mistakes.iter().chain(self.steps.iter().rev()).all(|step| self.is_right(rules, step))
+        self.past_mistakes().chain(self.steps()).all(|step| self.is_right(rules, step))
     }
 
     /// Remembers some steps that the rules get wrong, spread over all of them.
     pub fn note_mistakes(&mut self, rules: &Rules) {
-        let mut known: foldhash::HashSet<Step> = self.mistakes.iter().copied().collect();
-        let new: Vec<Step> = self
-            .steps
+        let mut known: HashSet<Step<'_>> = self.past_mistakes().collect();
+        let new: Vec<Step<'_>> =
+            self.steps().filter(|&step| !self.is_right(rules, step) && known.insert(step)).collect();
+        let kept: Vec<_> = new
             .iter()
-            .copied()
-            .filter(|step| !self.is_right(rules, step) && known.insert(*step))
+            .step_by(new.len().div_ceil(NEW_MISTAKES).max(1))
+            .map(|&(row, label)| (row.into(), label))
             .collect();
-        self.mistakes.extend(new.iter().step_by(new.len().div_ceil(NEW_MISTAKES).max(1)));
+        self.mistakes.extend(kept);
     }
 
-    fn is_right(&self, rules: &Rules, step: &Step) -> bool {
-        rules.decide(|&atom| self.bit(step, atom.into())).action == step.label
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        self.runs.iter().flat_map(|run| (0..run.labels.len()).map(|index| run.step(index)))
     }
 
-    fn bit(&self, step: &Step, bit: usize) -> bool {
-        let Catalogue { sensor, previous_bytes, actions, .. } = self.catalogue;
-        let in_row = |row: u32, bit: usize| self.rows[row as usize + bit / 8] >> (bit % 8) & 1 == 1;
-        let Some(bit) = bit.checked_sub(8 * sensor.width()) else { return in_row(step.rows[0], bit) };
-        let Some(bit) = bit.checked_sub(8 * previous_bytes) else { return in_row(step.rows[1], bit) };
-        step.recent[bit / actions.len()] == actions[bit % actions.len()]
+    fn past_mistakes(&self) -> impl Iterator<Item = Step<'_>> + Clone {
+        self.mistakes.iter().map(|(row, label)| (&**row, *label))
     }
 
-    fn typical_steps(&self, count: usize, rng: &mut Generator) -> Vec<Step> {
+    fn is_right(&self, rules: &Rules, (row, label): Step<'_>) -> bool {
+        rules.decide(|&atom| self.catalogue.sensor.holds(atom.into(), row)).action == label.action
+    }
+
+    fn typical_steps(&self, count: usize, rng: &mut Generator) -> Vec<Step<'_>> {
         let mut steps = Vec::with_capacity(count);
-        for (origin, until) in [(Origin::Program, count / 2), (Origin::Oracle, count)] {
-            let runs = || self.runs.iter().filter(|run| run.origin == origin && !run.steps.is_empty());
+        for (is_programs, until) in [(true, count / 2), (false, count)] {
+            let runs = || {
+                self.runs.iter().filter(|run| run.origin != Origin::Audit && run.is_programs() == is_programs)
+            };
             let per_weight = (until - steps.len()) as f64 / runs().map(|run| run.weight).sum::<f64>();
             let mut due = steps.len() as f64 + 0.5;
             for run in runs() {
                 due += run.weight * per_weight;
                 // One draw from each of so many equal stretches covers the episode evenly.
                 let draws = (due as usize).min(until) - steps.len();
-                let stretch = run.steps.len() as f64 / draws as f64;
+                let stretch = run.labels.len() as f64 / draws as f64;
                 let places = (0..draws).map(|draw| ((draw as f64 + rng.random::<f64>()) * stretch) as usize);
-                steps
-                    .extend(places.map(|place| self.steps[run.steps.start + place.min(run.steps.len() - 1)]));
+                steps.extend(places.map(|place| run.step(place.min(run.labels.len() - 1))));
             }
         }
         steps
-    }
-
-    fn sample_of(&self, mut steps: Vec<Step>) -> Sample {
-        let Catalogue { sensor, previous_bytes, actions, .. } = self.catalogue;
-        let row = |start: u32, length: usize| &self.rows[start as usize..][..length];
-        // Like steps end up in the same words, so the steps that reach a rule fill few of them.
-        steps.sort_by_cached_key(|step| {
-            let plainest = row(step.rows[0], sensor.width().min(4))
-                .iter()
-                .fold(0, |key, byte| key << 8 | u32::from(byte.reverse_bits()));
-            (step.label, step.recent[0], plainest)
-        });
-        Sample::new(self.catalogue, |index, out| {
-            let step = steps[index];
-            let (now, rest) = out.split_at_mut(sensor.width());
-            let (previous, recalled) = rest.split_at_mut(*previous_bytes);
-            now.copy_from_slice(row(step.rows[0], sensor.width()));
-            previous.copy_from_slice(row(step.rows[1], *previous_bytes));
-            for (ago, action) in step.recent.iter().enumerate() {
-                if let Some(bit) =
-                    actions.iter().position(|own| own == action).map(|index| ago * actions.len() + index)
-                {
-                    recalled[bit / 8] |= 1 << (bit % 8);
-                }
-            }
-            step.label
-        })
     }
 }

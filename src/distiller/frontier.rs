@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use super::catalogue::Rules;
-use super::trials::Trial;
+use super::scoring::Trial;
 use crate::merit::{EXACTNESS_IN_TESTS, PRICE};
+
+/// Above this agreement, the oracle may well be a program itself.
+const NEARLY_EXACT: f64 = 0.99;
 
 #[derive(Clone)]
 pub(super) struct Candidate {
     pub rules: Rules,
     pub size: usize,
-    pub oddness: f64,
+    /// Its size, with the oddness of its atoms added.
+    pub cost: f64,
     /// On a sample.
     pub agreement: f64,
     /// Whether it is known to be right on every labelled step.
@@ -22,7 +26,7 @@ impl Candidate {
     /// The search's stand-in for [`merit`](crate::merit::merit), at some price a test.
     pub fn score(&self, price: f64) -> f64 {
         let bonus = if self.exact { EXACTNESS_IN_TESTS } else { 0.0 };
-        self.agreement - self.trial.charge - price * (self.size as f64 + self.oddness - bonus)
+        self.agreement - self.trial.charge - price * (self.cost - bonus)
     }
 }
 
@@ -53,9 +57,16 @@ impl Frontier {
         self.0.values().rev().max_by(|first, second| first.score(price).total_cmp(&second.score(price)))
     }
 
-    /// The smallest of those that agree most, however they play.
-    pub fn most_faithful(&self) -> Option<&Candidate> {
-        self.0.values().rev().max_by(|a, b| a.agreement.total_cmp(&b.agreement).then(a.exact.cmp(&b.exact)))
+    /// The best candidate if it is exact, or else the smallest of those that agree most, if that is nearly always.
+    pub fn nearly_exact(&self, price: f64) -> Option<&Candidate> {
+        let most_faithful = self
+            .0
+            .values()
+            .rev()
+            .max_by(|a, b| a.agreement.total_cmp(&b.agreement).then(a.exact.cmp(&b.exact)));
+        self.best(price)
+            .filter(|best| best.exact)
+            .or(most_faithful.filter(|faithful| faithful.agreement > NEARLY_EXACT))
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {

@@ -1,14 +1,18 @@
 //! The default synthesizer: fitted rules, refined by annealing in closed loop, on labels gathered as it goes.
 
 mod anneal;
+mod atoms;
 mod bits;
 mod catalogue;
 mod edits;
 mod evidence;
 mod frontier;
+mod ideas;
+mod plans;
 mod rewrite;
 mod round;
 mod sample;
+mod scoring;
 mod search;
 mod teacher;
 mod thresholds;
@@ -16,55 +20,46 @@ mod tree;
 mod trials;
 mod work;
 
-use retort_envs::{ActionSpace, Spaces};
 use retort_policies::Program;
 
 use catalogue::Catalogue;
+pub use ideas::Idea;
 use search::Search;
 
-use crate::{Episode, Error, Problem, Runner, Synthesizer};
+use crate::{Error, Problem, Runner, Synthesizer};
 
 /// The synthesizer behind [`Distill`](crate::Distill).
 ///
 /// It works from examples alone. With an environment it also runs its candidates, and with an oracle as
 /// well it has their runs labelled. It gives the best program first, and then others of different sizes.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Distiller;
+pub struct Distiller {
+    left_out: u32,
+}
 
-impl Synthesizer for Distiller {
-    fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
-        let spaces = spaces_of(problem)?;
-        let catalogue = Catalogue::new(problem.vocabulary, &spaces, problem.examples)?;
-        let mut search = Search::new(problem, &catalogue, runner);
-        match search.run() {
-            Ok(()) | Err(Error::Stopped) => search.finalists(),
-            Err(error) => Err(error),
-        }
+impl Distiller {
+    /// The distiller with every one of its ideas.
+    pub const FULL: Self = Self { left_out: 0 };
+
+    /// The same distiller with one idea left out.
+    #[must_use]
+    pub fn without(self, idea: Idea) -> Self {
+        Self { left_out: self.left_out | 1 << idea as u32 }
+    }
+
+    fn uses(&self, idea: Idea) -> bool {
+        self.left_out >> idea as u32 & 1 == 0
     }
 }
 
-/// The spaces that the examples, the vocabulary and the environment share.
-fn spaces_of(problem: &Problem<'_>) -> Result<Spaces, Error> {
-    let fault = |fault: &str| Err(Error::Setting(fault.into()));
-    let Some(first) = problem.examples.first() else { return fault("there are no examples to distil") };
-    let actions = problem.vocabulary.actions();
-    let implied =
-        || Spaces { observation: first.observations.space().clone(), action: ActionSpace::named(actions) };
-    let spaces = problem.env.map_or_else(implied, |env| env.spaces().clone());
-    let is_whole = |episode: &Episode| {
-        episode.observations.space() == &spaces.observation
-            && (1..=episode.observations.len()).contains(&episode.steps())
-            && episode.driver.best.len() == episode.steps()
-            && episode.actions.iter().chain(&episode.driver.best).all(|&action| action < actions.len())
-    };
-    if spaces.action.count() != actions.len() || spaces.action.is_named() && spaces.action.labels() != actions
-    {
-        fault("the vocabulary's actions are not the environment's")
-    } else if !problem.examples.iter().all(is_whole) {
-        fault("every example needs an observation, an action and a label of the same spaces for each step")
-    } else if !(problem.budget.effort > 0.0 && problem.budget.effort.is_finite()) {
-        fault("the effort must be a number above 0")
-    } else {
-        Ok(spaces)
+impl Synthesizer for Distiller {
+    fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
+        let spaces = problem.spaces()?;
+        let catalogue = Catalogue::new(problem, &spaces, self)?;
+        let mut search = Search::new(self, problem, &catalogue, runner);
+        match search.run() {
+            Ok(()) | Err(Error::Stopped) => search.programs(),
+            Err(error) => Err(error),
+        }
     }
 }

@@ -1,33 +1,22 @@
 //! One round of search: several chains, each with its own start, price and sample.
 
 use rand::{RngExt, SeedableRng};
+use retort_policies::Decision;
 
 use super::anneal::Chain;
 use super::catalogue::{Catalogue, Rules};
 use super::edits::Editor;
 use super::evidence::Evidence;
-use super::frontier::Frontier;
+use super::frontier::{Candidate, Frontier};
 use super::sample::Sample;
 use super::tree::fit_tree;
 use super::trials::Trials;
-use crate::merit::PRICE;
+use super::{Distiller, Idea};
 use crate::seeds::Generator;
 use crate::{Error, Runner};
 
-/// Each chain's price as a multiple of the usual one, and whether it starts afresh from a tree.
-/// The odd prices fill in the frontier. The list is fixed, so results do not depend on the threads.
-const CHAINS: [(f64, bool); 8] = [
-    (1.0, true),
-    (1.0, true),
-    (1.0, true),
-    (4.0, true),
-    (1.0, false),
-    (1.0, false),
-    (1.0, false),
-    (0.4, false),
-];
-
 pub(super) struct Round<'a> {
+    pub distiller: &'a Distiller,
     pub catalogue: &'a Catalogue<'a>,
     pub evidence: &'a Evidence<'a>,
     pub trials: Option<&'a Trials<'a>>,
@@ -39,51 +28,48 @@ pub(super) struct Round<'a> {
     pub is_over: &'a (dyn Fn() -> bool + Sync),
 }
 
+/// What one chain is to do.
+pub(super) struct Plan<'a> {
+    /// `None` to start afresh.
+    pub start: Option<&'a Rules>,
+    pub price: f64,
+    /// Whether to chase exactness on the focused sample, if there is one, and not to run trials.
+    pub is_focused: bool,
+    pub seed: u64,
+}
+
+/// What one chain did.
+pub(super) struct Findings {
+    /// Its best rules of each size.
+    pub frontier: Frontier,
+    pub work: u64,
+}
+
 impl Round<'_> {
-    /// The frontier of these rules, judged on this round's sample and trials, and the work that took.
-    pub fn judge(&self, rules: &[&Rules]) -> Result<(Frontier, u64), Error> {
+    /// These rules with their figures on this round's sample and trials.
+    pub fn judge(&self, rules: &[&Rules], work: &mut u64) -> Result<Vec<Candidate>, Error> {
         let judged = self.runner.map(rules, |&rules| {
-            let mut chain = self.chain(self.typical, PRICE, 0);
+            let mut chain = self.chain(self.typical, 0.0, 0);
             let mut candidate = chain.judge(rules.clone(), self.trials)?;
             candidate.exact = candidate.agreement == 1.0 && self.evidence.is_exact(rules);
             Ok((candidate, chain.editor.work))
         })?;
-        let mut frontier = Frontier::default();
-        judged
-            .iter()
-            .filter(|(candidate, _)| candidate.size <= self.max_tests)
-            .for_each(|(candidate, _)| frontier.offer(candidate));
-        Ok((frontier, judged.iter().map(|(_, work)| work).sum()))
+        *work += judged.iter().map(|(_, work)| work).sum::<u64>();
+        Ok(judged.into_iter().map(|(candidate, _)| candidate).collect())
     }
 
-    /// Runs the chains for `duration` each. Returns the rules that they found, and the work that took.
-    pub fn explore(
-        &self,
-        known: &Frontier,
-        duration: u64,
-        rng: &mut Generator,
-    ) -> Result<(Vec<Rules>, u64), Error> {
-        let plans: Vec<_> =
-            CHAINS.into_iter().enumerate().map(|(index, plan)| (index, plan, rng.random::<u64>())).collect();
-        let results = self.runner.map(&plans, |&(index, (price, is_fresh), seed)| {
-            // One chain of each kind stays with typical steps, in case no exact program exists.
-            let focused = self.focused.filter(|_| index % 4 != 3);
-            let mut chain = self.chain(focused.unwrap_or(self.typical), price * PRICE, seed);
-            let start = if focused.is_some() && index % 2 == 0 {
-                known.most_faithful()
-            } else {
-                known.best(price * PRICE)
-            };
+    /// Runs a chain for each plan, for `duration` each.
+    pub fn explore(&self, plans: &[Plan<'_>], duration: u64) -> Result<Vec<Findings>, Error> {
+        self.runner.map(plans, |plan| {
+            let focused = self.focused.filter(|_| plan.is_focused);
+            let mut chain = self.chain(focused.unwrap_or(self.typical), plan.price, plan.seed);
             let trials = self.trials.filter(|_| focused.is_none());
-            let found = match start.filter(|_| !is_fresh) {
-                Some(start) => chain.anneal(start.rules.clone(), trials, duration)?,
+            let frontier = match plan.start {
+                Some(start) => chain.anneal(start.clone(), trials, duration)?,
                 None => self.start_afresh(&mut chain, trials, duration)?,
             };
-            let worthy = found.undominated().into_iter().map(|candidate| candidate.rules.clone());
-            Ok((worthy.collect::<Vec<Rules>>(), chain.editor.work))
-        })?;
-        let work = results.iter().map(|(_, work)| work).sum();
-        Ok((results.into_iter().flat_map(|(rules, _)| rules).collect(), work))
+            Ok(Findings { frontier, work: chain.editor.work })
+        })
     }
 
     /// Fits a tree and anneals it on labels alone, which is quick, before any trial.
@@ -93,15 +79,17 @@ impl Round<'_> {
         trials: Option<&Trials<'_>>,
         duration: u64,
     ) -> Result<Frontier, Error> {
+        if !self.distiller.uses(Idea::FittedStarts) {
+            return chain.anneal(Decision::act(self.catalogue.actions[0]), trials, duration);
+        }
         let Editor { sample, price, ref mut rng, .. } = chain.editor;
         let tree = fit_tree(sample, self.catalogue, rng.random_range(4..=24).min(self.max_tests), rng);
         let tree = chain.editor.without_idle_atoms(tree);
         if trials.is_none() {
             return chain.anneal(tree, None, duration);
         }
-        let fitted = chain.anneal(tree.clone(), None, duration / 3)?;
         let mut tried = Frontier::default();
-        for candidate in fitted.undominated() {
+        for candidate in chain.anneal(tree.clone(), None, duration / 3)?.undominated() {
             tried.offer(&chain.judge(candidate.rules.clone(), trials)?);
         }
         let start = tried.best(price).map_or(tree, |best| best.rules.clone());
@@ -113,8 +101,14 @@ impl Round<'_> {
     }
 
     fn chain<'s>(&'s self, sample: &'s Sample, price: f64, seed: u64) -> Chain<'s> {
-        let editor =
-            Editor { sample, catalogue: self.catalogue, price, rng: Generator::seed_from_u64(seed), work: 0 };
-        Chain { editor, max_tests: self.max_tests, runner: self.runner, is_over: self.is_over }
+        let (rng, is_guided) = (Generator::seed_from_u64(seed), self.distiller.uses(Idea::GuidedEdits));
+        let editor = Editor { sample, catalogue: self.catalogue, price, is_guided, rng, work: 0 };
+        Chain {
+            editor,
+            max_tests: self.max_tests,
+            races: self.distiller.uses(Idea::Racing),
+            runner: self.runner,
+            is_over: self.is_over,
+        }
     }
 }

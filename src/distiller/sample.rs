@@ -1,6 +1,6 @@
 //! A fixed number of labelled steps as one column of bits for each atom, so that rules run on all at once.
 
-use retort_policies::{Condition, Decision};
+use retort_policies::{Bits, Condition, Decision, Outcome, Sensor, limits};
 
 use super::bits::{self, Tile};
 use super::catalogue::{AtomId, Catalogue, Rules};
@@ -16,6 +16,11 @@ const BLOCK: usize = 256;
 
 /// Some of a sample's steps.
 pub(super) type StepSet = Vec<u64>;
+/// A sensor's row, with the oracle's action and the mode that the starting program sets.
+pub(super) type Step<'a> = (&'a [u64], Outcome);
+
+/// Steps are sorted by this many of the plainest atoms.
+const SORTING_ATOMS: usize = 16;
 
 pub(super) struct Sample {
     /// A column for each atom.
@@ -24,34 +29,63 @@ pub(super) struct Sample {
     tiles: Vec<Tile>,
     /// The steps labelled with each action.
     labels: Vec<StepSet>,
+    /// The steps on which no mode is set, and then those on which each is.
+    modes_set: Vec<StepSet>,
+}
+
+/// For each of the sensor's atoms, a bit for each row. There must be a multiple of 64 rows.
+pub(super) fn columns_of(sensor: &Sensor, rows: &[&[u64]]) -> Vec<u64> {
+    let words = rows.len() / 64;
+    let mut by_bit = vec![0; 64 * sensor.width() * words];
+    for (word, rows) in rows.chunks_exact(64).enumerate() {
+        for part in 0..sensor.width() {
+            let mut tile: Tile = std::array::from_fn(|row| rows[row][part]);
+            bits::transpose(&mut tile);
+            tile.into_iter()
+                .enumerate()
+                .for_each(|(bit, column)| by_bit[(64 * part + bit) * words + word] = column);
+        }
+    }
+    let mut columns = vec![u64::MAX; sensor.atoms().len() * words];
+    for (column, reading) in columns.chunks_exact_mut(words).zip(sensor.readings()) {
+        keep(column, reading, true, &|set, &Bits { word, flip, mask }, wanted| {
+            let mut alike = vec![u64::MAX; words];
+            for bit in (0..64).filter(|bit| mask >> bit & 1 == 1) {
+                bits::keep(&mut alike, &by_bit[(64 * word + bit) * words..][..words], flip >> bit & 1 == 1);
+            }
+            bits::keep(set, &alike, !wanted);
+        });
+    }
+    columns
 }
 
 impl Sample {
     pub const STEPS: usize = 1 << 16;
 
-    /// `write_step` fills in the zeroed row of the step at an index, and returns its label.
-    pub fn new(catalogue: &Catalogue<'_>, write_step: impl Fn(usize, &mut [u8]) -> u8) -> Self {
-        let groups = catalogue.bits() / 64;
-        let mut sample = Self {
-            columns: vec![0; catalogue.bits() * WORDS],
-            tiles: vec![[0; 64]; groups * WORDS],
-            labels: vec![vec![0; WORDS]; catalogue.vocabulary.actions().len()],
-        };
-        let mut row = vec![0; 8 * groups];
-        for index in 0..Self::STEPS {
-            row.fill(0);
-            let label = write_step(index, &mut row);
-            sample.labels[usize::from(label)][index / 64] |= 1 << (index % 64);
-            for (group, bytes) in row.as_chunks().0.iter().enumerate() {
-                sample.tiles[group * WORDS + index / 64][index % 64] = u64::from_le_bytes(*bytes);
-            }
-        }
-        sample.tiles.iter_mut().for_each(bits::transpose);
-        for (atom, column) in sample.columns.chunks_exact_mut(WORDS).enumerate() {
-            column
+    /// Takes exactly [`STEPS`](Self::STEPS) steps.
+    pub fn new(catalogue: &Catalogue<'_>, mut steps: Vec<Step<'_>>) -> Self {
+        let sensor = &catalogue.sensor;
+        // Like steps end up in the same words, so the steps that reach a rule fill few of them.
+        steps.sort_by_cached_key(|(row, label)| {
+            (0..SORTING_ATOMS.min(sensor.atoms().len()))
+                .fold(u32::from(label.action), |key, atom| key << 1 | u32::from(sensor.holds(atom, row)))
+        });
+        let columns = columns_of(sensor, &steps.iter().map(|(row, _)| *row).collect::<Vec<_>>());
+        let mut tiles = vec![[0; 64]; sensor.atoms().len().div_ceil(64) * WORDS];
+        for (atom, column) in columns.chunks_exact(WORDS).enumerate() {
+            tiles[atom / 64 * WORDS..]
                 .iter_mut()
-                .zip(&sample.tiles[atom / 64 * WORDS..])
-                .for_each(|(word, tile)| *word = tile[atom % 64]);
+                .zip(column)
+                .for_each(|(tile, &word)| tile[atom % 64] = word);
+        }
+        let (labels, modes_set) = (
+            vec![vec![0; WORDS]; catalogue.vocabulary.actions().len()],
+            vec![vec![0; WORDS]; 1 + limits::MODES],
+        );
+        let mut sample = Self { columns, tiles, labels, modes_set };
+        for (index, (_, label)) in steps.into_iter().enumerate() {
+            sample.labels[usize::from(label.action)][index / 64] |= 1 << (index % 64);
+            sample.modes_set[mode_index(label)][index / 64] |= 1 << (index % 64);
         }
         sample
     }
@@ -77,9 +111,19 @@ impl Sample {
 
     /// The steps that the rules get right, if their hole has this value.
     pub fn right_steps(&self, rules: &Rules, hole: bool) -> StepSet {
+        self.run(rules, hole, &|outcome| self.labelled(outcome.action))
+    }
+
+    /// Whether the rules set modes just as the starting program does, so that the sample's modes are theirs too.
+    pub fn sets_modes_alike(&self, rules: &Rules) -> bool {
+        bits::count(&self.run(rules, true, &|outcome| &self.modes_set[mode_index(outcome)]))
+            == Self::STEPS as u64
+    }
+
+    fn run<'s>(&'s self, rules: &Rules, hole: bool, right_for: &dyn Fn(Outcome) -> &'s [u64]) -> StepSet {
         let mut right = vec![0; WORDS];
         for (index, block) in right.chunks_exact_mut(BLOCK).enumerate() {
-            Pass { sample: self, start: index * BLOCK, hole }.decide(rules, block);
+            Pass { sample: self, start: index * BLOCK, hole, right_for }.decide(rules, block);
         }
         right
     }
@@ -94,34 +138,43 @@ impl Sample {
         let read: Vec<(usize, u64)> = filled.into_iter().skip(phase % stride).step_by(stride).collect();
         let steps_read: u32 = read.iter().map(|(_, word)| word.count_ones()).sum();
         let scale = bits::count(set) as f64 / f64::from(steps_read.max(1)) / Self::STEPS as f64;
-        let mut shares = Vec::with_capacity(self.columns.len() / WORDS);
+        let mut shares = Vec::with_capacity(64 * self.tiles.len() / WORDS);
         for tiles in self.tiles.chunks_exact(WORDS) {
             shares.extend(bits::overlaps(tiles, &read).map(|count| f64::from(count as u32) * scale));
         }
+        shares.truncate(self.columns.len() / WORDS);
         shares
     }
 }
 
-/// One run of rules over one block of words.
-struct Pass<'a> {
-    sample: &'a Sample,
-    start: usize,
-    hole: bool,
+fn mode_index(outcome: Outcome) -> usize {
+    outcome.mode.map_or(0, |mode| 1 + usize::from(mode))
 }
 
-impl Pass<'_> {
+/// One run of rules over one block of words.
+struct Pass<'a, 's> {
+    sample: &'s Sample,
+    start: usize,
+    hole: bool,
+    /// The steps on which an outcome is right.
+    right_for: &'a dyn Fn(Outcome) -> &'s [u64],
+}
+
+impl Pass<'_, '_> {
     fn decide(&self, rules: &Rules, right: &mut [u64]) {
         let rule = match rules {
-            Decision::Act(outcome) => {
-                return right.copy_from_slice(self.block(self.sample.labelled(outcome.action)));
-            }
+            Decision::Act(outcome) => return right.copy_from_slice(self.block((self.right_for)(*outcome))),
             Decision::If(rule) => rule,
         };
         self.decide(&rule.otherwise, right);
         let mut fires = [u64::MAX; BLOCK];
-        self.keep(&mut fires, &rule.condition, true);
+        keep(&mut fires, &rule.condition, true, &|set, &atom, wanted| match atom {
+            NEXT_HOLE.. if wanted == (atom == NEXT_HOLE || self.hole) => {}
+            NEXT_HOLE.. => set.fill(0),
+            _ => bits::keep(set, self.block(self.sample.column(atom)), wanted),
+        });
         if let Decision::Act(outcome) = rule.then {
-            bits::blend(right, &fires, self.block(self.sample.labelled(outcome.action)));
+            bits::blend(right, &fires, self.block((self.right_for)(outcome)));
         } else {
             let mut inner = [0; BLOCK];
             self.decide(&rule.then, &mut inner);
@@ -129,26 +182,26 @@ impl Pass<'_> {
         }
     }
 
-    /// Keeps the steps on which the condition has the wanted value.
-    fn keep(&self, set: &mut [u64], condition: &Condition<AtomId>, wanted: bool) {
-        match (condition, wanted) {
-            (&Condition::Atom(hole @ NEXT_HOLE..), _) => {
-                if wanted != (hole == NEXT_HOLE || self.hole) {
-                    set.fill(0);
-                }
-            }
-            (Condition::Atom(atom), _) => bits::keep(set, self.block(self.sample.column(*atom)), wanted),
-            (Condition::Not(inner), _) => self.keep(set, inner, !wanted),
-            (Condition::All(_), false) | (Condition::Any(_), true) => {
-                let mut opposite = [u64::MAX; BLOCK];
-                self.keep(&mut opposite, condition, !wanted);
-                bits::keep(set, &opposite, false);
-            }
-            _ => condition.parts().iter().for_each(|part| self.keep(set, part, wanted)),
-        }
-    }
-
-    fn block<'s>(&self, set: &'s [u64]) -> &'s [u64] {
+    fn block<'b>(&self, set: &'b [u64]) -> &'b [u64] {
         &set[self.start..][..BLOCK]
+    }
+}
+
+/// Keeps the steps on which a condition has the wanted value, given how to do so for an atom.
+fn keep<A>(
+    set: &mut [u64],
+    condition: &Condition<A>,
+    wanted: bool,
+    keep_atom: &impl Fn(&mut [u64], &A, bool),
+) {
+    match (condition, wanted) {
+        (Condition::Atom(atom), _) => keep_atom(set, atom, wanted),
+        (Condition::Not(inner), _) => keep(set, inner, !wanted, keep_atom),
+        (Condition::All(_), false) | (Condition::Any(_), true) => {
+            let mut opposite = vec![u64::MAX; set.len()];
+            keep(&mut opposite, condition, !wanted, keep_atom);
+            bits::keep(set, &opposite, false);
+        }
+        _ => condition.parts().iter().for_each(|part| keep(set, part, wanted, keep_atom)),
     }
 }

@@ -7,69 +7,79 @@ use retort_policies::Program;
 use super::catalogue::{Catalogue, Rules};
 use super::evidence::{Evidence, Origin};
 use super::frontier::{Candidate, Frontier};
+use super::plans::{self, CHAINS};
 use super::rewrite::tidied;
 use super::round::Round;
+use super::scoring::Standard;
 use super::teacher::Teacher;
 use super::trials::Trials;
-use super::work;
-use crate::merit::PRICE;
+use super::{Distiller, Idea, work};
+use crate::check::Outcome;
+use crate::merit::price;
 use crate::seeds::{Generator, Purpose, generator};
-use crate::{Error, Problem, Progress, Runner};
+use crate::{Error, Problem, Progress, Runner, Seeds};
 
 /// A chain's work in the first round, as a share of the budget, and its growth from round to round.
 const FIRST_DURATION: f64 = 0.0012;
 const GROWTH: f64 = 1.2;
-/// A round that gains less than this is calm.
-const PROGRESS: f64 = PRICE / 2.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
-/// Above this agreement, the oracle may well be a program itself.
-const NEARLY_EXACT: f64 = 0.99;
-const FINALISTS: usize = 7;
+/// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
+const PAIRED_STEPS: f64 = 100_000.0;
+const FRESH_STEPS: f64 = 200_000.0;
+const MOST_HARD_LEVELS: usize = 128;
 
 pub(super) struct Search<'a> {
+    distiller: &'a Distiller,
     problem: &'a Problem<'a>,
     catalogue: &'a Catalogue<'a>,
     runner: &'a Runner,
+    price: f64,
     evidence: Evidence<'a>,
-    trials: Option<Trials<'a>>,
+    /// The oracle's episodes on levels that a good candidate once lost, the latest first.
+    hard_levels: Vec<Outcome>,
     frontier: Frontier,
+    /// The best rules of each chain in the last round.
+    lineages: Vec<Rules>,
     rng: Generator,
     work: u64,
     deadline: Option<Instant>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(problem: &'a Problem<'a>, catalogue: &'a Catalogue<'a>, runner: &'a Runner) -> Self {
-        let mut evidence = Evidence::new(catalogue);
-        evidence.add(problem.examples, Origin::Oracle);
-        let deadline = problem.budget.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        let rng = generator(Purpose::Search, problem.seed);
+    pub fn new(
+        distiller: &'a Distiller,
+        problem: &'a Problem<'a>,
+        catalogue: &'a Catalogue<'a>,
+        runner: &'a Runner,
+    ) -> Self {
         Self {
+            distiller,
             problem,
             catalogue,
             runner,
-            evidence,
-            trials: None,
+            price: price(problem.mode),
+            evidence: Evidence::new(catalogue),
+            hard_levels: Vec::new(),
             frontier: Frontier::default(),
-            rng,
+            lineages: Vec::from_iter(catalogue.start.clone()),
+            rng: generator(Purpose::Search, problem.seed),
             work: 0,
-            deadline,
+            deadline: problem.budget.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
         }
     }
 
     /// Alternates searching and asking the oracle, until a plateau or the end of the budget.
     pub fn run(&mut self) -> Result<(), Error> {
-        let trials =
-            self.problem.env.map(|env| Trials::new(env, self.catalogue, self.problem.examples, self.runner));
-        self.trials = trials.transpose()?;
-        let budget = work::BUDGET * self.problem.budget.effort;
-        let (mut duration, mut calm) = (FIRST_DURATION * budget, 0);
+        self.evidence.add(self.problem.examples, Origin::Oracle, self.runner)?;
+        let (mut share, mut calm) = (FIRST_DURATION, 0);
         for number in 1.. {
-            let gain = self.round(duration.min((budget - self.work as f64) / 8.0) as u64)?;
-            let Some(best) = self.frontier.best(PRICE).cloned() else { break };
+            let duration =
+                share.min((1.0 - self.spent()) / CHAINS as f64) * work::BUDGET * self.problem.budget.effort;
+            let gain = self.round(duration as u64)?;
+            let Some(best) = self.frontier.best(self.price).cloned() else { break };
             let (spent, mean_return) =
-                ((self.work as f64 / budget).min(1.0), self.trials.as_ref().map(|_| best.trial.mean_return));
+                (self.spent().min(1.0), self.problem.env.map(|_| best.trial.mean_return));
             self.runner.report(Progress::Round {
                 number,
                 spent,
@@ -80,99 +90,137 @@ impl<'a> Search<'a> {
             if spent >= 1.0 || is_past(self.deadline) {
                 break;
             }
-            calm = if gain < PROGRESS { calm + 1 } else { 0 };
-            let is_settled = best.trial.charge == 0.0 && (best.exact || self.nearly_exact().is_none());
+            calm = if gain < self.price / 2.0 { calm + 1 } else { 0 };
+            let is_settled =
+                best.trial.charge == 0.0 && (best.exact || self.frontier.nearly_exact(self.price).is_none());
             let is_sound = !self.find_faults(&best)?;
-            if calm >= PATIENCE[usize::from(!(is_settled && is_sound))] || self.work as f64 >= budget {
+            if calm >= PATIENCE[usize::from(!(is_settled && is_sound))] || self.spent() >= 1.0 {
                 break;
             }
             self.label_runs(&best)?;
-            duration *= GROWTH;
+            share *= GROWTH;
         }
         Ok(())
     }
 
+    fn spent(&self) -> f64 {
+        self.work as f64 / (work::BUDGET * self.problem.budget.effort)
+    }
+
+    /// Whether the best program so far is short of the oracle's return, and no exact copy is in sight.
+    fn is_hard(&self) -> bool {
+        self.frontier.nearly_exact(self.price).is_none()
+            && self.frontier.best(self.price).is_some_and(|best| best.trial.falls_short)
+    }
+
+    fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
+        let Some(env) = self.problem.env else { return Ok(None) };
+        let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
+        let per_step = examples.len() as f64 / examples.iter().map(|run| run.steps as f64).sum::<f64>();
+        let standard = if self.is_hard() && self.distiller.uses(Idea::FreshLevels) {
+            Standard::paired(env, &examples)
+                .on_average(env, Seeds::for_fitting(&mut self.rng, (FRESH_STEPS * per_step).ceil() as usize))
+        } else {
+            let ordinary = examples.iter().take((PAIRED_STEPS * per_step).ceil() as usize);
+            Standard::paired(env, &self.hard_levels.iter().chain(ordinary).copied().collect::<Vec<_>>())
+        };
+        Trials::new(env, self.catalogue, standard, self.runner, &mut self.work).map(Some)
+    }
+
     /// Runs the chains on a new sample, and returns how much the best score rose.
     fn round(&mut self, duration: u64) -> Result<f64, Error> {
+        let (trials, is_hard, spent, price) = (self.trials()?, self.is_hard(), self.spent(), self.price);
         let typical = self.evidence.typical_sample(&mut self.rng);
-        let focused = self.nearly_exact().is_some().then(|| self.evidence.focused_sample(&mut self.rng));
+        let focused = self.frontier.nearly_exact(price).map(|_| self.evidence.focused_sample(&mut self.rng));
         let is_over = || self.runner.stop().is_requested() || is_past(self.deadline);
+        let Self { distiller, catalogue, runner, ref evidence, .. } = *self;
+        let (trials, typical, focused, max_tests) =
+            (trials.as_ref(), &typical, focused.as_ref(), self.problem.budget.max_tests);
         let round = Round {
-            catalogue: self.catalogue,
-            evidence: &self.evidence,
-            trials: self.trials.as_ref(),
-            typical: &typical,
-            focused: focused.as_ref(),
-            max_tests: self.problem.budget.max_tests,
-            runner: self.runner,
+            distiller,
+            catalogue,
+            evidence,
+            trials,
+            typical,
+            focused,
+            max_tests,
+            runner,
             is_over: &is_over,
         };
-        let (mut frontier, judging) =
-            round.judge(&self.frontier.candidates().map(|known| &known.rules).collect::<Vec<_>>())?;
+
+        let known: Vec<&Rules> =
+            self.lineages.iter().chain(self.frontier.candidates().map(|known| &known.rules)).collect();
+        let (mut known, mut frontier) = (round.judge(&known, &mut self.work)?, Frontier::default());
+        known.iter().for_each(|candidate| frontier.offer(candidate));
+        known.truncate(self.lineages.len());
         let best_score =
-            |frontier: &Frontier| frontier.best(PRICE).map_or(f64::NEG_INFINITY, |best| best.score(PRICE));
-        let before = best_score(&frontier);
-        let (found, exploring) = round.explore(&frontier, duration, &mut self.rng)?;
-        let (new, rejudging) = round.judge(&found.iter().collect::<Vec<&Rules>>())?;
-        new.candidates().for_each(|candidate| frontier.offer(candidate));
-        self.work += judging + exploring + rejudging;
+            |frontier: &Frontier| frontier.best(price).map_or(f64::NEG_INFINITY, |best| best.score(price));
+        let (before, may_restart) = (best_score(&frontier), catalogue.start.is_none());
+
+        let plans = match is_hard {
+            true => plans::deep(&known, price, spent, may_restart, &mut self.rng),
+            false => plans::broad(&frontier, price, may_restart, &mut self.rng),
+        };
+        let findings = round.explore(&plans, duration)?;
+        self.work += findings.iter().map(|found| found.work).sum::<u64>();
+        let found: Vec<&Rules> = findings
+            .iter()
+            .flat_map(|found| found.frontier.undominated())
+            .map(|found| &found.rules)
+            .collect();
+        round.judge(&found, &mut self.work)?.iter().for_each(|candidate| frontier.offer(candidate));
+        self.lineages =
+            findings.iter().filter_map(|found| Some(found.frontier.best(price)?.rules.clone())).collect();
         self.frontier = frontier;
         Ok(best_score(&self.frontier) - before)
     }
 
-    fn nearly_exact(&self) -> Option<&Candidate> {
-        let exact = self.frontier.best(PRICE).filter(|best| best.exact);
-        exact.or(self.frontier.most_faithful().filter(|faithful| faithful.agreement > NEARLY_EXACT))
-    }
-
     fn teacher(&self) -> Option<Teacher<'a>> {
-        Some(Teacher { env: self.problem.env?, oracle: self.problem.oracle?, runner: self.runner })
+        Some(Teacher { env: self.problem.env?, oracle: self.problem.player()?, runner: self.runner })
     }
 
     /// Looks for rare faults on fresh levels, keeps them for later rounds, and says whether it found any.
     fn find_faults(&mut self, best: &Candidate) -> Result<bool, Error> {
         let mut found = false;
-        if let Some(rules) = self.nearly_exact().map(|faithful| faithful.rules.clone()) {
+        if let Some(rules) = self.frontier.nearly_exact(self.price).map(|faithful| faithful.rules.clone()) {
             if let Some(teacher) = self.teacher() {
                 let mistaken =
                     teacher.audit(&self.catalogue.program(&rules)?, &mut self.rng, &mut self.work)?;
-                self.evidence.add(&mistaken, Origin::Audit);
+                self.evidence.add(&mistaken, Origin::Audit, self.runner)?;
                 found = !mistaken.is_empty();
             }
             self.evidence.note_mistakes(&rules);
             self.evidence.note_mistakes(&best.rules);
         }
-        if let Some((teacher, trials)) = self.teacher().zip(self.trials.as_mut()).filter(|_| !best.exact) {
+        if let Some(teacher) = self.teacher().filter(|_| !best.exact && !best.trial.falls_short) {
             let lost =
                 teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-            trials.add_hard(&lost, self.runner)?;
             found |= !lost.is_empty();
+            self.hard_levels.splice(..0, lost);
+            self.hard_levels.truncate(MOST_HARD_LEVELS);
         }
         Ok(found)
     }
 
     fn label_runs(&mut self, best: &Candidate) -> Result<(), Error> {
-        if let Some(teacher) = self.teacher() {
-            let runs =
-                teacher.label_runs(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-            self.evidence.add(&runs, Origin::Program);
-        }
-        Ok(())
+        let Some(teacher) = self.teacher().filter(|_| self.distiller.uses(Idea::Relabelling)) else {
+            return Ok(());
+        };
+        let runs =
+            teacher.label_runs(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
+        self.evidence.add(&runs, Origin::Program(self.problem.mode), self.runner)
     }
 
-    /// The best program, its closest rivals, and a few smaller ones that show the trade-off.
-    pub fn finalists(&self) -> Result<Vec<Program>, Error> {
-        let Some(best) = self.frontier.best(PRICE) else { return self.runner.go_on().map(|()| Vec::new()) };
-        let mut rivals = self.frontier.undominated();
+    /// The frontier, best first.
+    pub fn programs(&self) -> Result<Vec<Program>, Error> {
+        let mut ranked = self.frontier.undominated();
+        ranked.retain(|candidate| candidate.size <= self.problem.budget.max_tests);
+        ranked.sort_by(|first, second| second.score(self.price).total_cmp(&first.score(self.price)));
         // Validation is too short to tell an exact program from one that is nearly so.
-        rivals.retain(|rival| rival.size != best.size && !(best.exact && rival.agreement > 0.9));
-        rivals.sort_by(|first, second| second.score(PRICE).total_cmp(&first.score(PRICE)));
-        let mut others = rivals.split_off(rivals.len().min(FINALISTS / 2));
-        others.retain(|other| other.size > 0);
-        others.sort_by_key(|other| other.size);
-        let spread = others.iter().step_by(others.len().div_ceil(FINALISTS / 2).max(1));
-        let chosen = [best].into_iter().chain(rivals).chain(spread.copied());
-        chosen.map(|candidate| Ok(self.catalogue.program(&tidied(&candidate.rules))?)).collect()
+        if let Some(exact) = ranked.first().filter(|best| best.exact).map(|best| best.size) {
+            ranked.retain(|rival| rival.size == exact || rival.agreement <= 0.9);
+        }
+        ranked.iter().map(|candidate| Ok(self.catalogue.program(&tidied(&candidate.rules))?)).collect()
     }
 }
 

@@ -66,12 +66,14 @@ impl Node {
             })
             .unzip();
         let commonest = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);
-        let splits = (0..catalogue.bits()).filter(|_| !rng.random_bool(DROPOUT)).map(|atom| {
-            let inside = || overlaps.iter().map(|shares| shares[atom]);
-            let outside = totals.iter().zip(inside()).map(|(total, inside)| total - inside);
-            let gain = purity(inside()) + purity(outside) - purity(totals.iter().copied());
-            (atom as AtomId, gain * (1.0 - catalogue.oddness[atom] / 10.0).max(0.0))
-        });
+        let splits = (0..catalogue.costs.len())
+            .filter(|&atom| catalogue.costs[atom] < 2.0 && !rng.random_bool(DROPOUT))
+            .map(|atom| {
+                let inside = || overlaps.iter().map(|shares| shares[atom]);
+                let outside = totals.iter().zip(inside()).map(|(total, inside)| total - inside);
+                let gain = purity(inside()) + purity(outside) - purity(totals.iter().copied());
+                (atom as AtomId, gain * (1.0 - catalogue.costs[atom] / 10.0))
+            });
         let best_split = splits.filter(|(_, gain)| *gain > 1e-9).max_by(|a, b| a.1.total_cmp(&b.1));
         Self { steps, action: catalogue.actions[commonest], best_split, children: None }
     }

@@ -1,4 +1,7 @@
+use rand::RngExt;
 use retort_envs::{ObservationSpace, Observations};
+
+use crate::seeds::Generator;
 
 /// One episode of T steps.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +36,30 @@ pub struct Opinions {
     pub best: Vec<usize>,
     /// Its score for every action at each step, or nothing if it has no scores.
     pub scores: Vec<f32>,
+}
+
+impl Opinions {
+    /// The mean score that it gave these actions, or 0 if it has no scores.
+    pub(crate) fn mean_score(&self, actions: &[usize]) -> f64 {
+        let steps = self.scores.chunks((self.scores.len() / self.best.len()).max(1)).zip(actions);
+        steps.map(|(scores, &action)| f64::from(scores[action])).sum::<f64>() / actions.len() as f64
+    }
+
+    /// An action drawn from its probabilities for each step.
+    pub(crate) fn draws(&self, rng: &mut Generator) -> Vec<usize> {
+        let steps = self.scores.chunks(self.scores.len() / self.best.len()).zip(&self.best);
+        steps.map(|(chances, &best)| draw(chances, best, rng)).collect()
+    }
+}
+
+/// An action drawn from these chances. Rounding can leave them a little short of one, which goes to `best`.
+pub(super) fn draw(chances: &[f32], best: usize, rng: &mut Generator) -> usize {
+    let mut remaining: f32 = rng.random();
+    let drawn = chances.iter().position(|chance| {
+        remaining -= chance;
+        remaining < 0.0
+    });
+    drawn.unwrap_or(best)
 }
 
 impl Episode {

@@ -4,10 +4,11 @@ use std::hash::BuildHasher;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
-use rand::RngExt;
+
 use retort_envs::{Env, Observation, Observations};
 use retort_oracles::{Actor, Choices, Cue, Oracle, ScoreKind, Turn};
 
+use super::episode::draw;
 use super::{ActionMode, Episode, Opinions, Rollout};
 use crate::runner::Queue;
 use crate::seeds::{Generator, Purpose, generator};
@@ -160,7 +161,7 @@ impl<'a> Worker<'a> {
         self.shadows.iter().zip(&mut episode.shadows).for_each(|(voice, opinions)| voice.note(row, opinions));
         let action = match self.rollout.driver.mode {
             ActionMode::Greedy => self.driver.choices.actions[row],
-            ActionMode::Sampled => self.driver.sample(row, sampler),
+            ActionMode::Sampled => draw(self.driver.scores(row), self.driver.choices.actions[row], sampler),
         };
         let step = env.step(action)?;
         episode.actions.push(action);
@@ -212,15 +213,5 @@ impl Voice<'_> {
         if self.width > 0 {
             opinions.scores.extend_from_slice(self.scores(row));
         }
-    }
-
-    fn sample(&self, row: usize, sampler: &mut Generator) -> usize {
-        let mut remaining: f32 = sampler.random();
-        let drawn = self.scores(row).iter().position(|chance| {
-            remaining -= chance;
-            remaining < 0.0
-        });
-        // Rounding can leave the chances a little short of one.
-        drawn.unwrap_or(self.choices.actions[row])
     }
 }

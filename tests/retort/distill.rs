@@ -57,12 +57,12 @@ fn examples_alone_are_enough() {
     let examples = record(&env, Player::greedy(&oracle), 100, 2);
     let mut problem = Problem::new(&examples, oracle.vocabulary());
     problem.budget.effort = 0.02;
-    let found = &Distiller.synthesize(&problem, &Runner::new()).unwrap()[0];
+    let found = &Distiller::FULL.synthesize(&problem, &Runner::new()).unwrap()[0];
     let actions = |program: &Program| {
         record(&env, Player::greedy(program), 200, 2).into_iter().map(|run| run.actions).collect::<Vec<_>>()
     };
     assert!(found.size() <= 3 && actions(found) == actions(&oracle), "{found}");
-    assert!(Distiller.synthesize(&Problem::new(&[], oracle.vocabulary()), &Runner::new()).is_err());
+    assert!(Distiller::FULL.synthesize(&Problem::new(&[], oracle.vocabulary()), &Runner::new()).is_err());
 }
 
 #[test]

@@ -84,17 +84,24 @@ impl Levels {
         Some(())
     }
 
-    /// Moves in the levels of another list, made with the same sensor and actions.
-    pub fn append(&mut self, other: Self) {
-        let (states, endings) = (self.states.len(), self.endings.len());
-        self.levels.extend(other.levels.iter().map(|level| Level {
-            start: level.start + states,
-            first_ending: level.first_ending + endings,
-            ..*level
-        }));
-        self.states.extend(other.states);
-        self.endings.extend(other.endings);
-        self.clock.extend(other.clock.iter().skip(self.clock.len()));
+    /// Lists made with the same sensor and actions, as one. `None` if there are none.
+    pub fn joined(lists: Vec<Self>) -> Option<Self> {
+        let words = lists.iter().skip(1).map(|list| list.states.len()).sum();
+        let mut lists = lists.into_iter();
+        let mut all = lists.next()?;
+        all.states.reserve_exact(words);
+        for other in lists {
+            let (states, endings) = (all.states.len(), all.endings.len());
+            all.levels.extend(other.levels.iter().map(|level| Level {
+                start: level.start + states,
+                first_ending: level.first_ending + endings,
+                ..*level
+            }));
+            all.states.extend(other.states);
+            all.endings.extend(other.endings);
+            all.clock.extend(other.clock.iter().skip(all.clock.len()));
+        }
+        Some(all)
     }
 
     /// The number of levels.

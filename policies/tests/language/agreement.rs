@@ -30,7 +30,7 @@ fn compiled_matches_interpreter(program: &Program, env: &EnvSpec, first_seed: u6
         instance.reset(seed).unwrap();
         let mut one = Levels::new(&sensor, 4);
         one.push(&sensor, &instance.level_graph(60_000).unwrap()).unwrap();
-        levels.append(one);
+        levels = Levels::joined(vec![levels, one]).unwrap();
     }
     let (run, mut rows, mut actions) = (play(program, env, first_seed), Vec::new(), Vec::new());
     let decide = |row: &[u64]| {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
-use retort_rl::{Budget, Check};
+use retort_rl::Check;
+
+use crate::env_args::EnvArgs;
 
 /// Turns a black-box agent into a small readable program, runs it in the agent's place, and checks it.
 ///
@@ -15,7 +17,7 @@ use retort_rl::{Budget, Check};
 #[command(name = "retort", version)]
 pub enum Command {
     /// Distil an oracle into a program, save it, and check it
-    Distill(DistillArgs),
+    Distill(crate::distill::DistillArgs),
     /// Play an oracle or a policy, and report its return
     Run(RunArgs),
     /// Compare a policy with an oracle; exit 1 if it is below a minimum
@@ -42,24 +44,6 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-}
-
-#[derive(Args)]
-pub struct DistillArgs {
-    /// The agent to distil
-    #[arg(long, default_value = "accel")]
-    pub oracle: PathBuf,
-    /// The most tests that the program may have
-    #[arg(long, value_name = "N", default_value_t = Budget::default().max_tests)]
-    pub max_tests: usize,
-    /// The .policy or .lisp file to write [default: distilled.policy, numbered if that exists]
-    #[arg(long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
-    /// Stop searching after this long; a search that is cut short is not reproducible
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub time_limit: Option<Duration>,
-    #[command(flatten)]
-    pub play: PlayArgs,
 }
 
 #[derive(Args)]
@@ -112,16 +96,6 @@ pub enum Language {
 }
 
 #[derive(Args)]
-pub struct EnvArgs {
-    /// An id from `retort envs`, or a level file
-    #[arg(long, value_name = "ID", default_value = "MultiGrid-PerfectMazeMedium-v0")]
-    pub env: String,
-    /// A keyword for the environment, such as agent_view_size=5; may be repeated
-    #[arg(long, value_name = "NAME=VALUE", value_parser = keyword)]
-    pub env_arg: Vec<(String, String)>,
-}
-
-#[derive(Args)]
 pub struct PlayArgs {
     #[command(flatten)]
     pub env: EnvArgs,
@@ -155,12 +129,7 @@ pub enum ActionsArg {
     Sampled,
 }
 
-fn keyword(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.trim().into(), value.trim().into()))
-}
-
-fn finite(text: &str) -> Result<f64, &'static str> {
+pub fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
 }
 
@@ -168,6 +137,6 @@ fn share(text: &str) -> Result<f64, &'static str> {
     finite(text).ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     Duration::try_from_secs_f64(finite(text)?).map_err(|_| "expected a number of seconds, 0 or more")
 }

@@ -1,45 +1,11 @@
 //! What each command does.
 
-use retort_rl::policies::{Notation, PolicyError};
-use retort_rl::{Distill, Error, OutputFile, Performance, Seeds, envs};
+use retort_rl::policies::Notation;
+use retort_rl::{Error, OutputFile, Performance, Seeds, envs};
 
-use crate::args::{CheckArgs, DistillArgs, ExportArgs, Language, RunArgs};
-use crate::inputs::{load_oracle, load_policy, read_policy, stop_on_ctrl_c};
+use crate::args::{CheckArgs, ExportArgs, Language, RunArgs};
+use crate::inputs::{load_oracle, load_policy, read_policy};
 use crate::{Status, terminal};
-
-pub fn distill(args: &DistillArgs) -> Result<Status, Error> {
-    let (out, notation) = match &args.out {
-        Some(path) => {
-            let unknown =
-                || PolicyError::File { path: path.clone(), cause: Box::new(PolicyError::Extension) };
-            (OutputFile::replacing(path)?, Notation::of(path).ok_or_else(unknown)?)
-        }
-        None => (OutputFile::beside_others("distilled.policy")?, Notation::Rules),
-    };
-    let runner = args.play.runner().on_progress(terminal::progress_printer());
-    let env = args.play.env.make()?;
-    let oracle = load_oracle(&args.oracle, &env)?;
-    stop_on_ctrl_c(&runner)?;
-
-    terminal::note(format_args!("Distilling {} on {env}", oracle.name()));
-    let job = Distill::checked_by(args.play.check(&env, &*oracle))
-        .max_tests(args.max_tests)
-        .time_limit(args.time_limit);
-    let distilled = job.run(&runner)?;
-    let saved = out.write(distilled.program.to_file_text(notation)?.as_bytes());
-
-    terminal::note(terminal::trade_off(&distilled.finalists));
-    let program = format_args!("{}\n", distilled.program);
-    if args.play.json {
-        terminal::note(program)
-    } else {
-        terminal::say(program)?
-    }
-    distilled.report.iter().try_for_each(|report| terminal::answer(report, args.play.json))?;
-    let unchecked = if distilled.report.is_some() { "" } else { " the best program so far, unchecked," };
-    terminal::note(format_args!("\nSaved{unchecked} to {}", saved?.display()));
-    Ok(if distilled.report.is_some() { Status::Done } else { Status::Stopped })
-}
 
 pub fn run(args: &RunArgs) -> Result<Status, Error> {
     let (play, runner) = (&args.play, args.play.runner());

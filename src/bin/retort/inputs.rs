@@ -2,19 +2,13 @@
 
 use std::path::Path;
 
-use retort_rl::envs::{self, EnvSpec};
+use retort_rl::envs::EnvSpec;
 use retort_rl::oracles::{OnnxOracle, Oracle, Random};
 use retort_rl::policies::{Interpreter, Notation, PolicyError, Program, Vocabulary};
 use retort_rl::{ActionMode, Actions, Assessment, Check, Error, Player, Runner};
 
-use crate::args::{ActionsArg, EnvArgs, PlayArgs};
+use crate::args::{ActionsArg, PlayArgs};
 use crate::terminal;
-
-impl EnvArgs {
-    pub fn make(&self) -> Result<EnvSpec, Error> {
-        Ok(envs::make(&self.env, &self.env_arg)?)
-    }
-}
 
 impl PlayArgs {
     pub fn runner(&self) -> Runner {

@@ -3,6 +3,8 @@
 mod args;
 mod commands;
 mod dataset;
+mod distill;
+mod env_args;
 mod inputs;
 mod terminal;
 #[cfg(feature = "train")]
@@ -27,7 +29,7 @@ enum Status {
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Distill(args) => commands::distill(&args),
+        Command::Distill(args) => args.run(),
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Export(args) => commands::export(&args),

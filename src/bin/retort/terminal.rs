@@ -64,10 +64,10 @@ pub fn trade_off(finalists: &[Finalist]) -> String {
         let [solved, oracle, own] =
             [finalist.solved, Some(finalist.on_oracle_runs), finalist.on_program_runs].map(percent);
         let mark = if finalist.chosen { "  <- chosen" } else { "" };
+        let mean_return = finalist.mean_return.map_or("-".into(), |mean| format!("{mean:.3}"));
         format!(
-            "{:5}  {:8.3}  {solved:>6}  {oracle:>24}  {own:>8}{mark}\n",
-            finalist.program.size(),
-            finalist.mean_return
+            "{:5}  {mean_return:>8}  {solved:>6}  {oracle:>24}  {own:>8}{mark}\n",
+            finalist.program.size()
         )
     });
     let heading = if finalists.is_empty() {

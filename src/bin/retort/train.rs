@@ -8,7 +8,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use retort_rl::{Error, OutputFile, Stop};
 use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, TrainError, Trainer};
 
-use crate::args::EnvArgs;
+use crate::env_args::EnvArgs;
 use crate::{Status, terminal};
 
 /// One environment needs far fewer steps than ACCEL's curriculum.

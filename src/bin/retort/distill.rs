@@ -1,0 +1,142 @@
+//! The `distill` command.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use retort_rl::envs::{self, EnvSpec};
+use retort_rl::policies::{Notation, PolicyError, Program, Vocabulary};
+use retort_rl::{Budget, Dataset, Distill, Distilled, Error, Finalist, OutputFile};
+use serde::Serialize;
+
+use crate::args::{PlayArgs, finite, seconds};
+use crate::inputs::{load_oracle, stop_on_ctrl_c};
+use crate::{Status, terminal};
+
+#[derive(Args)]
+pub struct DistillArgs {
+    /// The agent to distil [default: accel, unless there is --data]
+    #[arg(long)]
+    oracle: Option<PathBuf>,
+    /// A dataset of the agent's episodes; its own environment is the default
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The most tests that the program may have
+    #[arg(long, value_name = "N", default_value_t = Budget::default().max_tests)]
+    max_tests: usize,
+    /// The most work to spend, where 1 is about a minute on two cores
+    #[arg(long, value_name = "X", default_value_t = Budget::default().effort, value_parser = finite)]
+    effort: f64,
+    /// Stop searching after this long; a search that is cut short is not reproducible
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// A program to refine, in place of starting afresh
+    #[arg(long, value_name = "POLICY")]
+    start_from: Option<PathBuf>,
+    /// The .policy or .lisp file to write [default: distilled.policy, numbered if that exists]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// A new or empty folder for the best program of each size
+    #[arg(long, value_name = "DIR")]
+    frontier: Option<PathBuf>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+}
+
+impl DistillArgs {
+    pub fn run(&self) -> Result<Status, Error> {
+        let (out, runner) = (self.output()?, self.play.runner().on_progress(terminal::progress_printer()));
+        let data = self.data.as_deref().map(Dataset::open).transpose()?;
+        stop_on_ctrl_c(&runner)?;
+        if let (Some(data), None) = (&data, &self.oracle) {
+            let env = self
+                .env_of(data)
+                .inspect_err(|error| terminal::note(format_args!("No environment: {error}")));
+            let env = if self.play.env.is_given() { Some(env?) } else { env.ok() };
+            let start = self.start(&data.header().spaces)?;
+            terminal::note(format_args!(
+                "Distilling {} from {}",
+                data.header().oracle,
+                data.path().display()
+            ));
+            let job = Distill::offline(data, env.as_ref()).episodes(self.play.episodes);
+            return self.deliver(&self.configure(job, start.as_ref()).run(&runner)?, out);
+        }
+        let env = data.as_ref().map_or_else(|| self.play.env.make(), |data| self.env_of(data))?;
+        let (oracle, start) = (
+            load_oracle(self.oracle.as_deref().unwrap_or("accel".as_ref()), &env)?,
+            self.start(env.spaces())?,
+        );
+        terminal::note(format_args!("Distilling {} on {env}", oracle.name()));
+        let job = data.iter().fold(Distill::checked_by(self.play.check(&env, &*oracle)), Distill::examples);
+        self.deliver(&self.configure(job, start.as_ref()).run(&runner)?, out)
+    }
+
+    fn configure<'a, S>(&self, job: Distill<'a, S>, start: Option<&'a Program>) -> Distill<'a, S> {
+        job.seed(self.play.seed())
+            .max_tests(self.max_tests)
+            .effort(self.effort)
+            .time_limit(self.time_limit)
+            .start_from(start)
+    }
+
+    fn env_of(&self, data: &Dataset) -> Result<EnvSpec, Error> {
+        if self.play.env.is_given() {
+            self.play.env.make()
+        } else {
+            Ok(envs::make(&data.header().env, &data.header().env_args)?)
+        }
+    }
+
+    fn start(&self, spaces: &envs::Spaces) -> Result<Option<Program>, Error> {
+        Ok(self.start_from.as_ref().map(|path| Program::load(path, &Vocabulary::of(spaces)?)).transpose()?)
+    }
+
+    /// Fails now, and not after the search, if the results could not be saved.
+    fn output(&self) -> Result<(OutputFile, Notation), Error> {
+        if let Some(folder) = &self.frontier {
+            let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
+            let is_empty =
+                entries.map_err(|source| Error::Write { path: folder.clone(), source })?.next().is_none();
+            is_empty
+                .then_some(())
+                .ok_or_else(|| Error::Setting(format!("the folder {} is not empty", folder.display())))?;
+        }
+        let Some(path) = &self.out else {
+            return Ok((OutputFile::beside_others("distilled.policy")?, Notation::Rules));
+        };
+        let unknown = || PolicyError::File { path: path.clone(), cause: Box::new(PolicyError::Extension) };
+        Ok((OutputFile::replacing(path)?, Notation::of(path).ok_or_else(unknown)?))
+    }
+
+    fn deliver<R: Display + Serialize>(
+        &self,
+        distilled: &Distilled<R>,
+        (out, notation): (OutputFile, Notation),
+    ) -> Result<Status, Error> {
+        // The program is shown even if it could not be saved.
+        let saved = out.write(distilled.program.to_file_text(notation)?.as_bytes());
+        terminal::note(terminal::trade_off(&distilled.finalists));
+        let program = format_args!("{}\n", distilled.program);
+        if self.play.json {
+            terminal::note(program)
+        } else {
+            terminal::say(program)?
+        }
+        distilled.report.iter().try_for_each(|report| terminal::answer(report, self.play.json))?;
+        let unchecked = if distilled.report.is_some() { "" } else { " the best program so far, unchecked," };
+        terminal::note(format_args!("\nSaved{unchecked} to {}", saved?.display()));
+        self.frontier.iter().try_for_each(|folder| save_frontier(folder, &distilled.finalists))?;
+        Ok(if distilled.report.is_some() { Status::Done } else { Status::Stopped })
+    }
+}
+
+fn save_frontier(folder: &Path, finalists: &[Finalist]) -> Result<(), Error> {
+    for Finalist { program, .. } in finalists {
+        let file = OutputFile::beside_others(folder.join(format!("{:02}-tests.policy", program.size())))?;
+        file.write(program.to_file_text(Notation::Rules)?.as_bytes())?;
+    }
+    terminal::note(format_args!("Saved {} programs to {}", finalists.len(), folder.display()));
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! Distilling from a dataset, with no oracle to ask.
+
+use retort_envs::EnvSpec;
+
+use super::{Distill, Distilled, unless_stopped};
+use crate::seeds::{Purpose, generator};
+use crate::{ActionMode, Check, Dataset, Episode, Error, OfflineReport, Problem, Runner, Seeds};
+
+/// About this many steps are read, spread over the whole dataset.
+const MOST_STEPS: u64 = 500_000;
+/// Of every so many episodes, one is kept for validation and one for the check.
+const HELD_OUT_EVERY: usize = 8;
+
+/// What an offline distillation works from.
+#[derive(Clone, Copy)]
+pub struct Recorded<'a> {
+    data: &'a Dataset,
+    env: Option<&'a EnvSpec>,
+    episodes: usize,
+}
+
+impl<'a> Distill<'a, Recorded<'a>> {
+    /// A distillation of a dataset. Given its environment, programs are still refined and checked by running them.
+    pub fn offline(data: &'a Dataset, env: Option<&'a EnvSpec>) -> Self {
+        Self { data: Some(data), ..Self::of(Recorded { data, env, episodes: Check::EPISODES }) }
+    }
+
+    /// How many episodes the check plays, if there is an environment.
+    pub fn episodes(self, episodes: usize) -> Self {
+        Self { source: Recorded { episodes, ..self.source }, ..self }
+    }
+
+    /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
+    pub fn run(&self, runner: &Runner) -> Result<Distilled<OfflineReport>, Error> {
+        let (Recorded { data, env, episodes }, header) = (self.source, self.source.data.header());
+        let seeds = Seeds::new(self.first_unseen_seed(episodes), episodes)?;
+        let mut splits: [Vec<Episode>; 3] = Default::default();
+        for (index, episode) in read_spread(data, self.seed)?.into_iter().enumerate() {
+            splits[(index % HELD_OUT_EVERY).saturating_sub(HELD_OUT_EVERY - 3)].push(episode);
+        }
+        let ([examples, held_out, unseen], vocabulary) = (splits, self.vocabulary_for(&header.spaces)?);
+        let mode = header.actions.unwrap_or(ActionMode::Greedy);
+        let problem = Problem { env, mode, ..Problem::new(&examples, &vocabulary) };
+        let name = data.path().file_name().unwrap_or_default().display();
+        let (program, finalists) =
+            self.fit(problem, &held_out, &format!("the dataset {name} of {}", header.oracle), runner)?;
+        let report = unless_stopped(OfflineReport::new(
+            &program,
+            header,
+            &unseen,
+            env.map(|env| (env, seeds)),
+            runner,
+        ))?;
+        Ok(Distilled { program, finalists, report })
+    }
+}
+
+/// Episodes from all over a dataset. One whose seed is unknown gets a fitting seed, as a level to be tried on.
+pub(super) fn read_spread(data: &Dataset, seed: u64) -> Result<Vec<Episode>, Error> {
+    let stride = data.steps().div_ceil(MOST_STEPS).max(1) as usize;
+    let spare = Seeds::for_fitting(&mut generator(Purpose::Examples, seed), data.len());
+    let episodes = data.episodes().step_by(stride).zip(data.seeds().step_by(stride)).enumerate().map(
+        |(index, (episode, known))| {
+            Ok(Episode { seed: known.or(spare.get(index)).unwrap_or_default(), ..episode? })
+        },
+    );
+    episodes
+        .filter(|episode: &Result<Episode, Error>| {
+            !episode.as_ref().is_ok_and(|episode| episode.steps() == 0)
+        })
+        .collect()
+}

@@ -1,0 +1,218 @@
+//! What a candidate is charged for playing worse than the oracle, and when that is clear early.
+
+use std::ops::ControlFlow;
+
+use retort_envs::EnvSpec;
+
+use crate::check::Outcome;
+use crate::merit::loss_charge;
+use crate::{Estimate, Seeds};
+
+/// The agreement given up for falling short by the whole of the oracle's return.
+const SHORTFALL_WEIGHT: f64 = 1.0;
+/// The standard errors by which a candidate may trail before it leaves a race.
+const BENEFIT_OF_DOUBT: f64 = 1.0;
+/// Before any level has differed, one might: by this share of the oracle's return.
+const UNSEEN_DIFFERENCE: f64 = 0.25;
+const LEVELS_BETWEEN_LOOKS: usize = 16;
+
+/// Levels, and what is expected of a candidate on them.
+#[derive(Clone)]
+pub(super) struct Standard {
+    levels: Vec<Level>,
+    /// One for each environment of a mixture.
+    parts: Vec<Part>,
+    is_paired: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Level {
+    seed: u64,
+    part: usize,
+    reward: f64,
+    must_solve: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    mean_return: f64,
+    /// The size of return against which a shortfall is measured.
+    scale: f64,
+    failure_rate: f64,
+}
+
+impl Standard {
+    /// The oracle's own result on each level. A copy of the oracle is charged nothing.
+    pub fn paired(env: &EnvSpec, oracle: &[Outcome]) -> Self {
+        let part = |index| {
+            let own = || oracle.iter().filter(move |run| env.part_of(run.seed) == index);
+            let mean = |figure: fn(&Outcome) -> f64| own().map(figure).collect::<Estimate>().mean();
+            let largest = own().map(|run| run.reward.abs()).fold(0.0, f64::max);
+            let scale = mean(|run| run.reward.abs()).max(largest / 2.0);
+            Part {
+                mean_return: mean(|run| run.reward),
+                scale,
+                failure_rate: mean(|run| f64::from(run.solved != Some(true))),
+            }
+        };
+        let level = |run: &Outcome| Level {
+            seed: run.seed,
+            part: env.part_of(run.seed),
+            reward: run.reward,
+            must_solve: run.solved == Some(true),
+        };
+        Self {
+            levels: oracle.iter().map(level).collect(),
+            parts: (0..env.parts().len()).map(part).collect(),
+            is_paired: true,
+        }
+    }
+
+    /// The oracle's averages, on levels that it has not played.
+    pub fn on_average(&self, env: &EnvSpec, seeds: Seeds<'_>) -> Self {
+        let level = |seed| Level {
+            seed,
+            part: env.part_of(seed),
+            reward: self.parts[env.part_of(seed)].mean_return,
+            must_solve: true,
+        };
+        Self {
+            levels: (0..).map_while(|index| seeds.get(index)).map(level).collect(),
+            parts: self.parts.clone(),
+            is_paired: false,
+        }
+    }
+
+    pub fn seeds(&self) -> Vec<u64> {
+        self.levels.iter().map(|level| level.seed).collect()
+    }
+
+    pub fn truncate(&mut self, count: usize) {
+        self.levels.truncate(count);
+    }
+
+    /// The charge for losing each unit of return on one level of a part, times the number of levels.
+    fn slope(&self, part: usize) -> f64 {
+        Some(self.parts[part].scale)
+            .filter(|&scale| scale > 0.0)
+            .map_or(0.0, |scale| SHORTFALL_WEIGHT / scale)
+    }
+}
+
+/// How a candidate did.
+#[derive(Clone, Default)]
+pub(super) struct Trial {
+    levels: Vec<Option<Played>>,
+    /// For each part, how steeply the charge rises with a unit of return lost, and with a level lost.
+    slopes: Vec<(f64, f64)>,
+    pub mean_return: f64,
+    /// Whether its return is below the oracle's in any part.
+    pub falls_short: bool,
+    /// What its shortfall and its lost levels cost, in agreement.
+    pub charge: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Played {
+    reward: f32,
+    lost: bool,
+}
+
+/// When a trial can be given up.
+#[derive(Clone, Copy)]
+pub(super) struct Race<'a> {
+    /// The most that the candidate may be charged.
+    pub allowed: f64,
+    /// A similar program's trial, from which the rest of this one is foreseen.
+    pub rival: Option<&'a Trial>,
+}
+
+/// A trial under way. Levels may end in any order.
+pub(super) struct Scorer<'a> {
+    standard: &'a Standard,
+    race: Option<Race<'a>>,
+    levels: Vec<Option<Played>>,
+    lost: usize,
+    /// Quick episodes end first, so only an unbroken run of levels from the first is a fair sample.
+    compared: usize,
+    /// The sum over those levels of the charge saved against the rival, and the sum of its squares.
+    saved: (f64, f64),
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(standard: &'a Standard, race: Option<Race<'a>>) -> Self {
+        Self {
+            standard,
+            race,
+            levels: vec![None; standard.levels.len()],
+            lost: 0,
+            compared: 0,
+            saved: (0.0, 0.0),
+        }
+    }
+
+    /// Takes in one level's result, and says whether to go on.
+    pub fn note(&mut self, level: usize, reward: f64, solved: bool) -> ControlFlow<()> {
+        let lost = !solved && self.standard.levels[level].must_solve;
+        self.levels[level] = Some(Played { reward: reward as f32, lost });
+        self.lost += usize::from(lost);
+        let Some(Race { allowed, rival }) = self.race else { return ControlFlow::Continue(()) };
+        let least_charge =
+            || loss_charge(self.lost as f64 / self.levels.len() as f64) / self.standard.parts.len() as f64;
+        if lost && self.standard.is_paired && least_charge() > allowed {
+            return ControlFlow::Break(());
+        }
+        let Some(rival) = rival.filter(|rival| rival.charge > 0.0) else { return ControlFlow::Continue(()) };
+        while let Some((Some(own), Some(other))) =
+            self.levels.get(self.compared).copied().zip(rival.levels.get(self.compared).copied())
+        {
+            let (per_reward, per_level) = rival.slopes[self.standard.levels[self.compared].part];
+            let saved = per_reward * f64::from(own.reward - other.reward)
+                + per_level * (f64::from(other.lost) - f64::from(own.lost));
+            self.saved = (self.saved.0 + saved, self.saved.1 + saved * saved);
+            self.compared += 1;
+            if self.compared.is_multiple_of(LEVELS_BETWEEN_LOOKS)
+                && rival.charge - self.hopeful_saving() > allowed
+            {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn hopeful_saving(&self) -> f64 {
+        let (seen, unseen) = (self.compared as f64, 1.0 - self.compared as f64 / self.levels.len() as f64);
+        let spread = (self.saved.1 + (UNSEEN_DIFFERENCE * SHORTFALL_WEIGHT).powi(2)).sqrt();
+        (self.saved.0 + BENEFIT_OF_DOUBT * spread * unseen.sqrt()) / seen
+    }
+
+    pub fn finish(self) -> Trial {
+        let Standard { levels, parts, is_paired } = self.standard;
+        let played = || self.levels.iter().flatten().zip(levels);
+        let mut trial = Trial {
+            mean_return: played().map(|(own, _)| f64::from(own.reward)).sum::<f64>() / levels.len() as f64,
+            ..Trial::default()
+        };
+        for (index, part) in parts.iter().enumerate() {
+            let (mut count, mut lead, mut squares, mut lost) = (0.0, 0.0, 0.0, 0.0);
+            for (own, level) in played().filter(|(_, level)| level.part == index) {
+                let own_lead = f64::from(own.reward - level.reward as f32);
+                (count, lead, squares, lost) =
+                    (count + 1.0, lead + own_lead, squares + own_lead * own_lead, lost + f64::from(own.lost));
+            }
+            let count = f64::max(count, 1.0);
+            // Asking for a standard error to spare keeps a near tie on the right side for unseen levels.
+            let shortfall = ((squares - lead * lead / count).max(0.0).sqrt() - lead).max(0.0) / count;
+            let lost_share = (lost / count - if *is_paired { 0.0 } else { part.failure_rate }).max(0.0);
+            trial.charge +=
+                (self.standard.slope(index) * shortfall + loss_charge(lost_share)) / parts.len() as f64;
+            trial.falls_short |= shortfall > 0.0;
+            let per_level = (loss_charge(lost_share + 1.0 / count) - loss_charge(lost_share)) * count;
+            trial.slopes.push((
+                f64::from(shortfall > 0.0) * self.standard.slope(index),
+                f64::from(lost_share > 0.0) * per_level,
+            ));
+        }
+        Trial { levels: self.levels, ..trial }
+    }
+}
