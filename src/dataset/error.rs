@@ -26,7 +26,7 @@ pub enum DatasetError {
     #[error("{0}. `retort dataset merge FILE --salvage --out NEW` copies what is intact")]
     Damaged(Damage),
     /// There is already something at the path of a new dataset.
-    #[error("it exists already, and a dataset is never replaced: choose another path, or append to it")]
+    #[error("it exists already, and a dataset is never replaced")]
     Exists,
     /// Another writer has the file.
     #[error("another writer has it open")]

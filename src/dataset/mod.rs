@@ -5,6 +5,7 @@ mod error;
 mod file;
 mod header;
 mod merge;
+mod minari;
 mod reader;
 mod record;
 mod stored_spaces;

@@ -52,7 +52,7 @@ pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Spaces,
 }
 
 /// The type that NumPy calls by this name.
-pub fn dtype_named(name: &str) -> Option<DType> {
+fn dtype_named(name: &str) -> Option<DType> {
     [DType::U8, DType::I64, DType::F32, DType::F64].into_iter().find(|dtype| dtype.to_string() == name)
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Subcommand};
+use clap::{Args, Subcommand, ValueEnum};
 use retort_rl::{Dataset, DatasetError, Error, Progress, Record, Runner, Seeds};
 
 use crate::args::PlayArgs;
@@ -55,6 +55,34 @@ enum Job {
         #[arg(long)]
         salvage: bool,
     },
+    /// Write a dataset in another format
+    Export {
+        /// The dataset
+        file: PathBuf,
+        /// The format
+        #[arg(long, ignore_case = true)]
+        to: Format,
+        /// The folder to write, such as ~/.minari/datasets/maze-v0
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        /// Minari's id for it, such as mazes/expert-v0 [default: from the folder's name]
+        #[arg(long)]
+        id: Option<String>,
+    },
+    /// Convert a Minari dataset in HDF5 form
+    Import {
+        /// The Minari dataset's folder
+        dir: PathBuf,
+        /// The dataset to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// Minari's, in HDF5
+    Minari,
 }
 
 pub fn record(args: &RecordArgs) -> Result<Status, Error> {
@@ -82,15 +110,25 @@ pub fn record(args: &RecordArgs) -> Result<Status, Error> {
 
 pub fn dataset(args: &DatasetArgs) -> Result<Status, Error> {
     let runner = Runner::new();
+    if !matches!(args.job, Job::Info { .. }) {
+        // A job that is stopped, rather than killed, removes its draft.
+        stop_on_ctrl_c(&runner)?;
+    }
     let dataset = match &args.job {
         Job::Info { file } => Dataset::salvage(file)?,
         Job::Merge { files, out, salvage } => {
             let open = |file| if *salvage { Dataset::salvage(file) } else { Dataset::open(file) };
             let parts: Vec<Dataset> = files.iter().map(open).collect::<Result<_, _>>()?;
             parts.iter().for_each(name_damage);
-            stop_on_ctrl_c(&runner)?;
             Dataset::merge(&parts, out, &runner)?
         }
+        Job::Export { file, to: Format::Minari, out, id } => {
+            let dataset = Dataset::open(file)?;
+            dataset.export_minari(out, id.as_deref(), &runner)?;
+            terminal::note(format_args!("Saved to {}", out.display()));
+            dataset
+        }
+        Job::Import { dir, out } => Dataset::import_minari(dir, out, &runner)?,
     };
     terminal::answer(&dataset.summary(), args.json)?;
     name_damage(&dataset);
