@@ -19,3 +19,8 @@ pub use reader::{Dataset, Episodes};
 pub use record::Record;
 pub use summary::Summary;
 pub use writer::DatasetWriter;
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/datasets.md")]
+struct Manual;

@@ -101,18 +101,21 @@ impl<'a> Record<'a> {
         })
     }
 
-    /// A checksum of what is seen and done on a few levels. Scores are left out, as runtimes round differently.
+    /// A checksum of what is seen and done early on a few levels. Scores are left out, as runtimes round differently.
     ///
     /// Files are appended to only under the same fingerprint, so its recipe must never change.
     fn fingerprint(&self, runner: &Runner) -> Result<u32, Error> {
-        const SEEDS: [u64; 4] = [0, 1, 2, 3];
+        const EPISODES: usize = 8;
+        const STEPS: usize = 64;
         let trace = |episode: &Episode| {
             let mut sum = crc32fast::Hasher::new();
             episode.observations.iter().for_each(|observation| sum.update(cast_slice(observation.words())));
             episode.actions.iter().for_each(|&action| sum.update(&(action as u64).to_le_bytes()));
             sum.finalize().to_le_bytes()
         };
-        Ok(crc32fast::hash(self.rollout().play(Seeds::listed(&SEEDS), runner, trace)?.as_flattened()))
+        Ok(crc32fast::hash(
+            self.rollout().horizon(STEPS).play(Seeds::new(0, EPISODES)?, runner, trace)?.as_flattened(),
+        ))
     }
 
     fn fill(&self, writer: DatasetWriter, seeds: Seeds<'_>, runner: &Runner) -> Result<Dataset, Error> {
@@ -143,15 +146,15 @@ impl<'a> Record<'a> {
         if turns.len() < seeds.len() {
             return Err(Error::Setting("a seed is listed twice".into()));
         }
-        let (codecs, blank) = (SegQueue::new(), Codec::new(sink.writer.header()));
+        let (coders, blank) = (SegQueue::new(), Codec::new(sink.writer.header()));
         let sink = Mutex::new(sink);
         self.rollout().try_play(Seeds::listed(seeds), runner, |episode| {
             // Episodes are coded on the threads that played them, and wait for their turn in that small form.
-            let (mut codec, mut coded) = (codecs.pop().unwrap_or_else(|| blank.clone()), Batch::default());
-            let outcome = codec.encode(episode, &mut coded);
-            codecs.push(codec);
+            let (mut codec, mut scratch) = coders.pop().unwrap_or_else(|| (blank.clone(), Batch::default()));
+            let coded = codec.encode(episode, &mut scratch).map(|()| scratch.clone());
+            coders.push((codec, scratch));
             let mut sink = sink.lock().unwrap_or_else(PoisonError::into_inner);
-            outcome.map_err(|cause| cause.at(sink.writer.path()))?;
+            let coded = coded.map_err(|cause| cause.at(sink.writer.path()))?;
             sink.accept(turns[&episode.seed], coded, runner)
         })?;
         Ok(())

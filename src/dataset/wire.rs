@@ -36,6 +36,15 @@ impl Stream {
         self.bytes.push(number as u8);
     }
 
+    /// Adds a varint for each of these numbers, all less than `limit`.
+    #[inline]
+    pub fn put_all_below(&mut self, numbers: impl Iterator<Item = usize>, limit: usize) {
+        match limit {
+            ..=0x80 => self.bytes.extend(numbers.map(|number| number as u8)),
+            _ => numbers.for_each(|number| self.put_varint(number as u64)),
+        }
+    }
+
     /// What has not been read yet.
     #[inline]
     pub fn rest(&self) -> &[u8] {
@@ -85,7 +94,7 @@ impl Stream {
 
     /// `count` varints, each less than `limit`.
     pub fn all_below(&mut self, count: usize, limit: usize) -> Result<Vec<usize>, Malformed> {
-        let highest = self.rest().get(..count).ok_or(Malformed)?.iter().copied().max().unwrap_or(0);
+        let highest = self.rest().get(..count).ok_or(Malformed)?.iter().copied().fold(0, u8::max);
         if usize::from(highest) < limit.min(0x80) {
             return Ok(self.take(count)?.iter().map(|&byte| byte.into()).collect());
         }

@@ -176,8 +176,9 @@ impl DatasetWriter {
             return Ok(());
         }
         // Full blocks are saved well within the interval, so that a fast recording never needs a short one.
+        // The first is saved at once, and the gaps then grow.
         let (unsaved, age) = (self.saved_at.elapsed(), self.saved_at - self.opened_at);
-        let patience = if is_full { age.min(SAVE_INTERVAL) / 2 } else { SAVE_INTERVAL };
+        let patience = if is_full { (4 * age).min(SAVE_INTERVAL / 2) } else { SAVE_INTERVAL };
         if unsaved >= patience { self.save() } else { Ok(()) }
     }
 
@@ -215,7 +216,7 @@ impl DatasetWriter {
     /// Gives a draft its name, unless something has taken that meanwhile.
     fn publish(&mut self) -> Result<(), Error> {
         let Some(draft) = self.draft.take() else { return Ok(()) };
-        self.commit()?;
+        self.file.sync_data().map_err(write_error(&self.path))?;
         draft.persist_noclobber(&self.path).map_err(|failure| match failure.error.kind() {
             io::ErrorKind::AlreadyExists => DatasetError::Exists.at(&self.path),
             _ => write_error(&self.path)(failure.error),
@@ -233,7 +234,8 @@ impl DatasetWriter {
         for episode in Dataset::open(&target)?.episodes().skip(start.episodes as usize) {
             copy.push(&episode?)?;
         }
-        copy.write_and_commit()?;
+        copy.write_block()?;
+        copy.commit()?;
         self.file.metadata().and_then(|old| copy.file.set_permissions(old.permissions())).map_err(&failed)?;
         copy.draft
             .take()

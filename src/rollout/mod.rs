@@ -34,6 +34,8 @@ pub struct Rollout<'a> {
     shadows: Vec<&'a dyn Oracle>,
     keeps_observations: bool,
     patience: Option<usize>,
+    /// Episodes are abandoned at this length.
+    horizon: usize,
 }
 
 impl<'a> Rollout<'a> {
@@ -42,7 +44,14 @@ impl<'a> Rollout<'a> {
 
     /// Episodes in which `driver` acts.
     pub fn new(env: &'a EnvSpec, driver: Player<'a>) -> Self {
-        Self { env, driver, shadows: Vec::new(), keeps_observations: false, patience: None }
+        Self {
+            env,
+            driver,
+            shadows: Vec::new(),
+            keeps_observations: false,
+            patience: None,
+            horizon: usize::MAX,
+        }
     }
 
     /// Adds an oracle that says what it would do, while its memory follows the actions really taken.
@@ -59,6 +68,11 @@ impl<'a> Rollout<'a> {
     /// Abandons an episode after this many steps without a new observation. Only fitting may do so.
     pub(crate) fn patience(self, steps: usize) -> Self {
         Self { patience: Some(steps), ..self }
+    }
+
+    /// Plays only the first steps of each episode.
+    pub(crate) fn horizon(self, steps: usize) -> Self {
+        Self { horizon: steps, ..self }
     }
 
     /// Plays an episode for each seed, and returns what `summarize` makes of each, in the seeds' order.

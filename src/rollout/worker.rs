@@ -155,7 +155,12 @@ impl<'a> Worker<'a> {
             episode.start = env.state_key().unwrap_or_else(|| hash(observation));
         }
         if self.rollout.keeps_observations {
-            episode.observations.push(observation);
+            // Room is cleared for many steps at once. Each slot would otherwise miss the cache at every step.
+            let step = episode.steps();
+            if step == episode.observations.len() {
+                episode.observations.resize(step + 16);
+            }
+            episode.observations.at_mut(step).words().copy_from_slice(observation.words());
         }
         self.driver.note(row, &mut episode.driver);
         self.shadows.iter().zip(&mut episode.shadows).for_each(|(voice, opinions)| voice.note(row, opinions));
@@ -170,12 +175,13 @@ impl<'a> Worker<'a> {
             *steps_since_new = if seen.insert(hash(observation)) { 0 } else { *steps_since_new + 1 };
             *steps_since_new >= patience
         });
-        if !step.is_last() && !abandoned {
+        if !step.is_last() && !abandoned && episode.steps() < self.rollout.horizon {
             return if episode.steps() < Rollout::MAX_STEPS { Ok(Some(action)) } else { Err(self.endless()) };
         }
         (episode.terminated, episode.truncated, episode.solved) =
             (step.terminated, step.truncated, env.is_success(&step));
         if self.rollout.keeps_observations {
+            episode.observations.resize(episode.steps());
             env.observe(&mut episode.observations.push_blank())?;
         }
         Ok(None)

@@ -1,67 +1,51 @@
 //! A discrete value, predicted to move round its circle as far as it did the last time that the same action was
-//! taken. A direction and a mission then give nothing but zeros.
+//! taken. A direction and a mission then give little but zeros.
 
 use crate::dataset::wire::{Malformed, Stream};
 
-#[derive(Clone)]
-pub struct CategoryCoder {
-    count: usize,
-    /// The last stride under each action.
-    strides: Vec<usize>,
+/// The last stride under each action. It covers little more than the actions taken, as a space may be huge.
+fn strides_for(actions: &[usize]) -> Vec<usize> {
+    vec![0; actions.iter().fold(0, |all, action| all | action) + 1]
 }
 
-impl CategoryCoder {
-    pub fn new(count: usize) -> Self {
-        Self { count, strides: Vec::new() }
-    }
+/// `sum` modulo `count`, for a sum of less than twice the count.
+#[inline]
+fn wrap(sum: usize, count: usize) -> usize {
+    sum.min(sum.wrapping_sub(count))
+}
 
-    /// Forgets the last episode. The table covers only the actions of this one, as a space may be very large.
-    fn restart(&mut self, actions: &[usize]) {
-        self.strides.clear();
-        self.strides.resize(actions.iter().copied().max().map_or(0, |highest| highest + 1), 0);
-    }
+/// `None` if a value is not less than `count`.
+pub fn encode(
+    values: impl Iterator<Item = u64>,
+    count: usize,
+    actions: &[usize],
+    out: &mut Stream,
+) -> Option<()> {
+    let values = Vec::from_iter(values);
+    let mut strides = strides_for(actions);
+    out.put_varint(*values.first().filter(|_| values.iter().all(|&value| value < count as u64))?);
+    let codes = values.array_windows().zip(actions).map(|(&[previous, value], &action)| {
+        let stride = wrap(value as usize + count - previous as usize, count);
+        wrap(stride + count - std::mem::replace(&mut strides[action], stride), count)
+    });
+    out.put_all_below(codes, count);
+    Some(())
+}
 
-    /// `sum` modulo the count, for a sum of less than twice the count.
-    #[inline]
-    fn wrap(&self, sum: usize) -> usize {
-        sum.min(sum.wrapping_sub(self.count))
-    }
-
-    /// `None` if a value is out of range.
-    pub fn encode(
-        &mut self,
-        values: impl Iterator<Item = u64>,
-        actions: &[usize],
-        out: &mut Stream,
-    ) -> Option<()> {
-        self.restart(actions);
-        let count = self.count;
-        let mut values = values.map(|value| (value < count as u64).then_some(value as usize));
-        let mut previous = values.next()??;
-        out.put_varint(previous as u64);
-        for (value, &action) in values.zip(actions) {
-            let value = value?;
-            let stride = self.wrap(value + count - previous);
-            out.put_varint(self.wrap(stride + count - self.strides[action]) as u64);
-            (self.strides[action], previous) = (stride, value);
+pub fn decode<'a>(
+    mut places: impl Iterator<Item = &'a mut u64>,
+    count: usize,
+    actions: &[usize],
+    from: &mut Stream,
+) -> Result<(), Malformed> {
+    let (mut value, mut strides) = (from.below(count)?, strides_for(actions));
+    *places.next().ok_or(Malformed)? = value as u64;
+    for ((place, code), &action) in places.zip(from.all_below(actions.len(), count)?).zip(actions) {
+        if code != 0 {
+            strides[action] = wrap(strides[action] + code, count);
         }
-        Some(())
+        value = wrap(value + strides[action], count);
+        *place = value as u64;
     }
-
-    pub fn decode<'a>(
-        &mut self,
-        mut places: impl Iterator<Item = &'a mut u64>,
-        actions: &[usize],
-        from: &mut Stream,
-    ) -> Result<(), Malformed> {
-        self.restart(actions);
-        let mut value = from.below(self.count)?;
-        *places.next().ok_or(Malformed)? = value as u64;
-        for (place, &action) in places.zip(actions) {
-            let stride = self.wrap(self.strides[action] + from.below(self.count)?);
-            (self.strides[action], value) = (stride, self.wrap(value + stride));
-            *place = value as u64;
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -3,16 +3,16 @@
 use bytemuck::cast_slice_mut;
 use retort_envs::{ActionSpace, Field, Space};
 
-use super::category::CategoryCoder;
-use super::planes;
 use super::view::ViewCoder;
+use super::{category, planes};
 use crate::Episode;
 use crate::dataset::wire::{Malformed, Stream};
 
 #[derive(Clone)]
 pub enum FieldCoder {
     View(Box<ViewCoder>),
-    Category(CategoryCoder),
+    /// One of this many values.
+    Category(usize),
     /// Any array, with elements of this many bytes.
     Planes(usize),
 }
@@ -21,9 +21,7 @@ impl FieldCoder {
     pub fn new(field: &Field, actions: &ActionSpace) -> Self {
         let special = match field.space() {
             Space::View(view) => ViewCoder::new(view, actions).map(Box::new).map(Self::View),
-            Space::Discrete(values) | Space::Text(values) => {
-                Some(Self::Category(CategoryCoder::new(values.count())))
-            }
+            Space::Discrete(values) | Space::Text(values) => Some(Self::Category(values.count())),
             Space::Box(_) => None,
         };
         special.unwrap_or(Self::Planes(field.space().dtype().size()))
@@ -47,10 +45,10 @@ impl FieldCoder {
         let rows = || episode.observations.iter().map(|observation| observation.bytes(field));
         match self {
             Self::View(coder) => coder.encode(rows(), &episode.actions, streams),
-            Self::Category(coder) => {
+            Self::Category(count) => {
                 let word = field.bytes().start / 8;
                 let values = episode.observations.iter().map(|observation| observation.words()[word]);
-                coder.encode(values, &episode.actions, &mut streams[0])
+                category::encode(values, *count, &episode.actions, &mut streams[0])
             }
             Self::Planes(_) => {
                 planes::encode(rows(), streams);
@@ -68,15 +66,14 @@ impl FieldCoder {
     ) -> Result<(), Malformed> {
         let (bytes, width) = (field.bytes(), episode.observations.space().words());
         let rows = episode.observations.as_words_mut().chunks_exact_mut(width);
-        let rows = rows.map(|row| &mut row[bytes.start / 8..bytes.end.div_ceil(8)]);
+        if let Self::Category(count) = *self {
+            let places = rows.map(|row| &mut row[bytes.start / 8]);
+            return category::decode(places, count, &episode.actions, &mut streams[0]);
+        }
+        let rows = rows.map(|row| &mut cast_slice_mut(row)[bytes.clone()]);
         match self {
-            Self::View(coder) => coder.decode(rows.map(cast_slice_mut), &episode.actions, streams),
-            Self::Category(coder) => {
-                coder.decode(rows.map(|row| &mut row[0]), &episode.actions, &mut streams[0])
-            }
-            Self::Planes(_) => {
-                planes::decode(rows.map(|row| &mut cast_slice_mut(row)[..bytes.len()]), streams)
-            }
+            Self::View(coder) => coder.decode(rows, &episode.actions, streams),
+            _ => planes::decode(rows, streams),
         }
     }
 }

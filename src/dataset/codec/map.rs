@@ -1,13 +1,10 @@
 //! What an agent has seen of its level, placed by dead reckoning. Writer and reader build the same map.
 
-const SIDE: usize = 64;
-/// The map is a ring of places, so a walk never leaves it. A clash in a huge level costs only a correction.
-const PLACES: usize = SIDE * SIDE;
+use super::window::{PLACES, UNKNOWN, Window};
+
+const SIDE: usize = PLACES.isqrt();
 /// The step to the next place in each heading, clockwise.
 const STRIDES: [usize; 4] = [1, SIDE, PLACES - 1, PLACES - SIDE];
-
-/// The symbol of a place that has not been seen.
-pub const UNKNOWN: u8 = u8::MAX;
 
 /// How an action changes the pose.
 #[derive(Clone, Copy, Default)]
@@ -32,32 +29,6 @@ pub struct Map {
     /// For each pose, where its latest set starts in `masks`.
     mask_at: Vec<u32>,
     masked_poses: Vec<usize>,
-}
-
-/// The symbols of the cells in view.
-pub struct Window<'a> {
-    symbols: &'a mut [u8; PLACES],
-    offsets: &'a [u16],
-    place: usize,
-}
-
-impl Window<'_> {
-    #[inline]
-    pub fn cell(&mut self, cell: usize) -> &mut u8 {
-        &mut self.symbols[(self.place + usize::from(self.offsets[cell])) % PLACES]
-    }
-}
-
-/// Calls `visit` with each member of a set of cells, in order.
-#[inline(always)]
-pub fn each_in(mask: &[u64], mut visit: impl FnMut(usize)) {
-    for (index, &word) in mask.iter().enumerate() {
-        let mut rest = word;
-        while rest != 0 {
-            visit(index * 64 + rest.trailing_zeros() as usize);
-            rest &= rest - 1;
-        }
-    }
 }
 
 impl Map {
@@ -104,6 +75,12 @@ impl Map {
         self.place * 4 + self.heading
     }
 
+    /// Whether nothing has been hidden in this pose.
+    #[inline]
+    pub fn sees_all(&self) -> bool {
+        self.mask_at[self.pose()] == 0
+    }
+
     /// The cells that were visible the last time in this pose.
     #[inline]
     pub fn mask(&self) -> &[u64] {
@@ -124,13 +101,14 @@ impl Map {
         }
     }
 
-    /// Lends the cells in view and the set of those that are visible.
+    /// Lends the part of the map that is in view: these cells of it, or else the visible ones.
     #[inline(always)]
-    pub fn look<T>(&mut self, visit: impl FnOnce(Window<'_>, &[u64]) -> T) -> T {
-        let (place, mask) = (self.place, self.mask_at[self.pose()] as usize);
+    pub fn look<T>(&mut self, only: Option<&[u64]>, visit: impl FnOnce(Window<'_>) -> T) -> T {
+        let place = self.place;
+        let mask = only.unwrap_or(&self.masks[self.mask_at[self.pose()] as usize..][..self.mask_words]);
         std::mem::swap(&mut self.hand, &mut self.symbols[place]);
-        let window = Window { symbols: &mut self.symbols, offsets: &self.offsets[self.heading], place };
-        let result = visit(window, &self.masks[mask..][..self.mask_words]);
+        let result =
+            visit(Window { symbols: &mut self.symbols, offsets: &self.offsets[self.heading], mask, place });
         std::mem::swap(&mut self.hand, &mut self.symbols[place]);
         result
     }

@@ -4,7 +4,9 @@ mod category;
 mod field;
 mod map;
 mod planes;
+mod symbols;
 mod view;
+mod window;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use retort_envs::ObservationSpace;
@@ -107,7 +109,7 @@ impl Codec {
             outlines.put_varint(episode.steps() as u64);
             outlines.put(&[flags.into_iter().map(|(bit, is_set)| bit * u8::from(is_set)).sum()]);
             starts.put(&episode.start.to_le_bytes());
-            episode.actions.iter().for_each(|&action| actions.put_varint(action as u64));
+            actions.put_all_below(episode.actions.iter().copied(), self.actions);
             if deviates {
                 let pairs = episode.driver.best.iter().zip(&episode.actions);
                 pairs.for_each(|(&best, &taken)| {
@@ -148,12 +150,9 @@ impl Codec {
         if let Some((what, found, needed)) = lengths.into_iter().find(|(_, found, needed)| found != needed) {
             return Err(format!("has {found} {what}, and its {steps} steps need {needed}"));
         }
-        match episode.actions.iter().chain(best).copied().max() {
-            Some(action) if action >= self.actions => {
-                Err(format!("has action {action}, outside the action space"))
-            }
-            _ => Ok(()),
-        }
+        let outside = |actions: &[usize]| actions.iter().copied().find(|&action| action >= self.actions);
+        let action = outside(&episode.actions).or_else(|| outside(best));
+        action.map_or(Ok(()), |action| Err(format!("has action {action}, outside the action space")))
     }
 
     /// Reads the next episode from the streams of a batch.

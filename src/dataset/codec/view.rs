@@ -1,13 +1,16 @@
 //! Grid views, predicted from a map of the episode so far. A cell is stored once, when it is first seen.
+//!
+//! Two shortcuts save most of the work, and change no byte. A view from the same pose is the last one again.
+//! After a step ahead with nothing hidden, it is the last one moved by a row, and only its front is looked up.
 
 use retort_envs::{ActionSpace, ViewSpace};
 
-use super::map::{Map, Move, UNKNOWN, each_in};
+use super::map::{Map, Move};
+use super::symbols::{HIDDEN, Symbols};
+use super::window::{CHANNELS, Cell};
 use crate::dataset::wire::{Malformed, Stream, require};
 
-const CHANNELS: usize = 3;
-/// The symbol of the cell whose channels are all zero, as they are behind a wall.
-const HIDDEN: u8 = 0;
+const MAX_CELLS: usize = ViewSpace::MAX_SIZE.pow(2);
 
 // What the map did not predict at a step.
 const BLOCKED: u8 = 1;
@@ -18,15 +21,14 @@ const CHANGES: u8 = 4;
 pub struct ViewCoder {
     size: usize,
     map: Map,
+    symbols: Symbols,
     moves: Vec<Move>,
-    /// The number of words in each channel.
-    radices: [usize; CHANNELS],
-    /// The channels of each symbol, padded to a size that moves at once.
-    channels: Box<[[u8; 4]; 256]>,
-    /// What each value of each channel adds to a symbol. One that is out of range adds 256.
-    weights: Box<[[u16; 256]; CHANNELS]>,
     /// Whether each kind can be walked onto. A wrong guess costs bytes, and loses nothing.
     passable: Vec<bool>,
+    /// The set of cells that a step ahead does not carry over: the farthest row, and the agent's own.
+    front: Vec<u64>,
+    /// For each byte of a view, all ones unless it is of the front.
+    carried: Vec<u8>,
 }
 
 impl ViewCoder {
@@ -34,31 +36,23 @@ impl ViewCoder {
 
     /// `None` if the view does not say how it moves, or if its cells do not fit in a byte.
     pub fn new(view: &ViewSpace, actions: &ActionSpace) -> Option<Self> {
-        let (motion, channels) =
-            (view.motion.as_ref()?, <&[_; CHANNELS]>::try_from(&view.channels[..]).ok()?);
-        let radices @ [kinds, colours, _] = channels.each_ref().map(|channel| channel.words.len());
-        if !(1..=usize::from(UNKNOWN)).contains(&radices.into_iter().fold(1, usize::saturating_mul)) {
-            return None;
-        }
-        let places = [1, kinds, kinds * colours];
-        let digit = |symbol: usize, channel: usize| (symbol / places[channel] % radices[channel]) as u8;
-        let weight =
-            |channel: usize, value| if value < radices[channel] { value * places[channel] } else { 256 };
+        let (size, motion, symbols) = (view.size, view.motion.as_ref()?, Symbols::new(view)?);
         let move_of = |label: &String| match label {
             _ if *label == motion.left => Move { turns: 3, advances: false },
             _ if *label == motion.right => Move { turns: 1, advances: false },
             _ => Move { turns: 0, advances: *label == motion.forward },
         };
+        let is_front =
+            Vec::from_iter((0..size * size).map(|cell| cell % size == 0 || cell == own_cell(size)));
+        let word = |flags: &[bool]| flags.iter().rfold(0, |word, &flag| word << 1 | u64::from(flag));
         Some(Self {
-            size: view.size,
-            map: Map::new(view.size),
+            size,
+            map: Map::new(size),
+            symbols,
             moves: actions.labels().iter().map(move_of).collect(),
-            radices,
-            channels: Box::new(std::array::from_fn(|at| [digit(at, 0), digit(at, 1), digit(at, 2), 0])),
-            weights: Box::new(std::array::from_fn(|channel| {
-                std::array::from_fn(|at| weight(channel, at) as u16)
-            })),
-            passable: channels[0].words.iter().map(|kind| motion.passable.contains(kind)).collect(),
+            passable: view.channels[0].words.iter().map(|kind| motion.passable.contains(kind)).collect(),
+            front: is_front.chunks(64).map(word).collect(),
+            carried: is_front.iter().flat_map(|&flag| [if flag { 0 } else { u8::MAX }; CHANNELS]).collect(),
         })
     }
 
@@ -70,19 +64,25 @@ impl ViewCoder {
         streams: &mut [Stream],
     ) -> Option<()> {
         let [surprises, masks, changes, fresh] = streams else { return None };
-        let cells = self.size * self.size;
-        let ahead = (self.size / 2 * self.size + self.size - 2) * CHANNELS;
-        let (mut symbols, mut visible) = ([HIDDEN; ViewSpace::MAX_SIZE.pow(2)], [0; 16]);
+        let (cells, ahead) = (self.size * self.size, (own_cell(self.size) - 1) * CHANNELS);
+        let (mut symbols, mut visible) = ([HIDDEN; MAX_CELLS], [0; MAX_CELLS.div_ceil(64)]);
         let (symbols, visible) = (&mut symbols[..cells], &mut visible[..cells.div_ceil(64)]);
+        let mut used = fresh.bytes.len();
         let (mut changed, mut previous): (Vec<usize>, &[u8]) = (Vec::new(), &[]);
         self.map.restart();
         for (view, step) in views.zip(steps(&self.moves, actions)) {
-            let is_same = view == previous;
-            previous = view;
-            let is_blocked = step.advances && is_same && !self.passable[usize::from(view[ahead])];
-            let mut surprise = BLOCKED * u8::from(is_blocked);
-            if self.map.go(step, is_blocked) || !is_same {
-                self.spell(view, symbols, visible)?;
+            let is_stuck = step.turns == 0 && !(step.advances && self.passable[usize::from(previous[ahead])]);
+            if is_stuck && view == previous {
+                surprises.bytes.push(BLOCKED * u8::from(step.advances));
+                continue;
+            }
+            let (seen, saw_all, mut surprise) = (view.as_chunks().0, self.map.sees_all(), 0);
+            self.map.go(step, false);
+            let is_shifted = (step.advances && saw_all && self.map.sees_all())
+                && is_carried_over(previous, view, &self.carried)
+                && self.symbols.spell_only(&self.front, seen, symbols);
+            if !is_shifted {
+                self.symbols.spell(seen, symbols, visible)?;
                 if !visible.iter().eq(self.map.mask()) {
                     surprise |= NEW_MASK;
                     let start = masks.bytes.len();
@@ -90,43 +90,25 @@ impl ViewCoder {
                     masks.bytes.truncate(start + cells.div_ceil(8));
                     self.map.set_mask(&masks.bytes[start..]);
                 }
-                self.map.look(|mut window, mask| {
-                    each_in(mask, |cell| {
-                        let known = std::mem::replace(window.cell(cell), symbols[cell]);
-                        if known != symbols[cell] {
-                            fresh.bytes.push(symbols[cell]);
-                            changed.extend((known != UNKNOWN).then_some(cell));
-                        }
-                    });
-                });
-                if !changed.is_empty() {
-                    surprise |= CHANGES;
-                    changes.put_varint(changed.len() as u64);
-                    changed.drain(..).for_each(|cell| changes.put_varint(cell as u64));
-                }
+            }
+            if fresh.bytes.len() < used + cells {
+                fresh.bytes.resize(used + 8 * cells, HIDDEN);
+            }
+            let (only, room) = (is_shifted.then_some(&self.front[..]), &mut fresh.bytes[used..]);
+            used += self.map.look(only, |window| window.learn(symbols, room, &mut changed));
+            if !changed.is_empty() {
+                surprise |= CHANGES;
+                changes.put_varint(changed.len() as u64);
+                changes.put_all_below(changed.drain(..), cells);
             }
             surprises.bytes.push(surprise);
+            previous = view;
         }
+        fresh.bytes.truncate(used);
         Some(())
     }
 
-    /// Finds the symbol of each cell, and the set of those that are not hidden.
-    #[inline]
-    fn spell(&self, view: &[u8], symbols: &mut [u8], visible: &mut [u64]) -> Option<()> {
-        let ([kinds, colours, states], mut all) = (&*self.weights, 0);
-        let cells = view.as_chunks::<CHANNELS>().0.chunks(64);
-        for ((cells, symbols), visible) in cells.zip(symbols.chunks_mut(64)).zip(visible) {
-            *visible = cells.iter().zip(symbols).rfold(0, |mask, (&[kind, colour, state], symbol)| {
-                let sum =
-                    kinds[usize::from(kind)] + colours[usize::from(colour)] + states[usize::from(state)];
-                (*symbol, all) = (sum as u8, all | sum);
-                mask << 1 | u64::from(*symbol != HIDDEN)
-            });
-        }
-        (all < 256).then_some(())
-    }
-
-    /// Each view arrives zeroed, with the padding that follows it.
+    /// Each view arrives zeroed.
     pub fn decode<'a>(
         &mut self,
         views: impl Iterator<Item = &'a mut [u8]>,
@@ -136,39 +118,47 @@ impl ViewCoder {
         let [surprises, masks, changes, fresh] = streams else { return Err(Malformed) };
         let (cells, surprises) = (self.size * self.size, surprises.take(actions.len() + 1)?);
         let (symbols, mut used) = (fresh.rest(), 0);
-        let mut previous: &[u8] = &[];
+        let mut previous: &[Cell] = &[];
         self.map.restart();
         for ((view, step), &surprise) in views.zip(steps(&self.moves, actions)).zip(surprises) {
+            let (view, saw_all) = (view.as_chunks_mut().0, self.map.sees_all());
             let has_moved = self.map.go(step, surprise & BLOCKED != 0);
             if !has_moved && surprise <= BLOCKED && !previous.is_empty() {
                 view.copy_from_slice(previous);
                 continue;
             }
+            let is_shifted = step.advances && surprise == 0 && saw_all && self.map.sees_all();
+            if is_shifted {
+                view[1..].copy_from_slice(&previous[..cells - 1]);
+            }
             require(surprise <= BLOCKED | NEW_MASK | CHANGES)?;
             if surprise & NEW_MASK != 0 {
                 self.map.set_mask(masks.take(cells.div_ceil(8))?);
             }
-            self.map.look(|mut window, mask| {
+            used += self.map.look(is_shifted.then_some(&self.front), |mut window| {
                 if surprise & CHANGES != 0 {
                     for _ in 0..changes.below(cells + 1)? {
-                        *window.cell(changes.below(cells)?) = UNKNOWN;
+                        window.forget(changes.below(cells)?);
                     }
                 }
-                each_in(mask, |cell| {
-                    let (known, next) = (window.cell(cell), symbols.get(used).copied().unwrap_or(HIDDEN));
-                    let is_new = *known == UNKNOWN;
-                    *known = std::hint::select_unpredictable(is_new, next, *known);
-                    used += usize::from(is_new);
-                    // The next cell overwrites the fourth byte. An odd size leaves padding for the last one.
-                    view[cell * CHANNELS..][..4].copy_from_slice(&self.channels[usize::from(*known)]);
-                });
-                Ok(())
+                Ok(window.paint(symbols.get(used..).ok_or(Malformed)?, &self.symbols.cells, view))
             })?;
             previous = view;
         }
-        let highest = fresh.take(used)?.iter().copied().max().unwrap_or(HIDDEN);
-        require(usize::from(highest) < self.radices.iter().product())
+        require(usize::from(fresh.take(used)?.iter().copied().fold(HIDDEN, u8::max)) < self.symbols.count)
     }
+}
+
+/// The agent's cell, in the middle of the nearest row.
+fn own_cell(size: usize) -> usize {
+    size / 2 * size + size - 1
+}
+
+/// Whether a view, but for its front, is the previous one moved by a row.
+#[inline]
+fn is_carried_over(previous: &[u8], view: &[u8], carried: &[u8]) -> bool {
+    let bytes = view[CHANNELS..].iter().zip(previous).zip(&carried[CHANNELS..]);
+    bytes.fold(0, |differences, ((new, old), mask)| differences | (new ^ old) & mask) == 0
 }
 
 /// The move that leads to each observation.

@@ -13,7 +13,6 @@ pub const MARKER: [u8; 4] = *b"\x89BLK";
 const FIXED_BYTES: usize = 32;
 /// A run of seeds takes at most this much.
 const RUN_BYTES: usize = 12;
-const LEVEL: i32 = 5;
 
 // A block ends with the episode that takes it to any of these.
 const FULL_EPISODES: usize = 4096;
@@ -46,7 +45,7 @@ pub struct Packer(zstd::bulk::Compressor<'static>);
 
 impl Packer {
     pub fn new() -> io::Result<Self> {
-        zstd::bulk::Compressor::new(LEVEL).map(Self)
+        zstd::bulk::Compressor::new(zstd::DEFAULT_COMPRESSION_LEVEL).map(Self)
     }
 
     /// Whether a batch makes a whole block. This depends on its episodes alone, and so do a file's bytes.
