@@ -39,6 +39,7 @@ mod lisp;
 mod program;
 mod random;
 mod run;
+mod simplify;
 mod syntax;
 mod text;
 mod vocabulary;

@@ -6,4 +6,5 @@ mod files;
 mod meaning;
 mod paper;
 mod python;
+mod simplify;
 mod support;

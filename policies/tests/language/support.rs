@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use rand::rngs::Xoshiro256PlusPlus as Generator;
 use rand::{RngExt, SeedableRng};
 use retort_envs::{
@@ -98,13 +100,20 @@ fn random_region(size: usize, is_cell: bool, rng: &mut Generator) -> Region {
 
 /// A program of up to 14 atoms that may use anything in the language.
 pub fn random_program(spaces: &Spaces, seed: u64) -> Program {
+    random_program_of(0..=14, spaces, seed)
+}
+
+pub fn random_program_of(atoms: RangeInclusive<usize>, spaces: &Spaces, seed: u64) -> Program {
     let (vocabulary, mut rng) = (Vocabulary::of(spaces).unwrap(), Generator::seed_from_u64(seed));
     let actions = vocabulary.actions().len().min(4) as u8;
     let atom = |rng: &mut Generator| match (rng.random_range(0..20), vocabulary.view()) {
         (0..2, _) => Atom::Acted { ago: rng.random_range(1..=7), action: rng.random_range(0..actions) },
         (2..4, _) => Atom::Mode(rng.random_range(0..2)),
         (4, _) => Atom::StepAbove(rng.random_range(0..30)),
-        (5, _) => Atom::StepMod { period: 3, phase: rng.random_range(0..3) },
+        (5, _) => {
+            let period = [2, 3, 6][rng.random_range(0..3)];
+            Atom::StepMod { period, phase: rng.random_range(0..period) }
+        }
         (6..8, Some(view)) => Atom::Visited(random_region(view.cells.size, rng.random(), rng)),
         (11, _) => Atom::Ever(random_test(&vocabulary, rng)),
         (8..11, _) => Atom::Previously(random_test(&vocabulary, rng)),
@@ -115,7 +124,7 @@ pub fn random_program(spaces: &Spaces, seed: u64) -> Program {
         mode: rng.random_bool(0.2).then(|| rng.random_range(0..2)),
     };
     loop {
-        let rules = random_rules(rng.random_range(0..=14), &mut rng, &atom, &outcome);
+        let rules = random_rules(rng.random_range(atoms.clone()), &mut rng, &atom, &outcome);
         let sets_mode = rules.outcomes().iter().any(|outcome| outcome.mode == Some(1));
         let modes = if sets_mode { vec!["on hold".to_owned()] } else { Vec::new() };
         if let Ok(program) = Program::new(vocabulary.clone(), rules, &modes) {
