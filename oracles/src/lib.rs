@@ -4,20 +4,21 @@
 
 mod closure;
 mod error;
+// For the crates that export models.
+#[doc(hidden)]
+pub mod graph_writer;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod oracle;
 mod random;
 mod scores;
 mod slots;
+mod words;
 
 pub use closure::{Reply, from_factory, from_fn, from_scores};
 pub use error::OracleError;
-// For `retort-train`, which writes models.
-#[cfg(feature = "onnx")]
-#[doc(hidden)]
-pub use onnx::GraphEditor;
 #[cfg(feature = "onnx")]
 pub use onnx::{OnnxOracle, Runtime};
 pub use oracle::{Actor, Choices, Cue, Oracle, ScoreKind, Turn, Wiring};
 pub use random::Random;
+pub use words::words_of;

@@ -30,6 +30,7 @@ pub(super) struct InputSpec {
     pub state: Option<String>,
     pub constant: Option<List<Finite>>,
     pub initial: Option<List<Finite>>,
+    pub words: Option<Vec<String>>,
     #[serde(default, deserialize_with = "any_case")]
     pub layout: Option<Layout>,
     #[serde(default)]
@@ -158,6 +159,14 @@ impl Description {
         }
         Ok(description)
     }
+
+    /// Takes the inputs that it leaves out from the description that a model carries.
+    pub fn fill_in(&mut self, carried: &str) -> Result<(), String> {
+        let mut inputs = Self::parse(&format!("model = ''\n{carried}"))?.inputs;
+        inputs.retain(|name, _| !self.inputs.keys().any(|own| own.eq_ignore_ascii_case(name)));
+        self.inputs.append(&mut inputs);
+        Ok(())
+    }
 }
 
 impl InputSpec {
@@ -168,6 +177,7 @@ impl InputSpec {
         state: None,
         constant: None,
         initial: None,
+        words: None,
         layout: None,
         transpose: false,
         channels: None,
@@ -178,7 +188,11 @@ impl InputSpec {
 
     /// Whether it has a key that only an observation can use.
     pub fn is_transformed(&self) -> bool {
-        self.is_rearranged() || self.divide_by.is_some() || self.normalise.is_some() || self.stack.is_some()
+        self.words.is_some()
+            || self.is_rearranged()
+            || self.divide_by.is_some()
+            || self.normalise.is_some()
+            || self.stack.is_some()
     }
 
     /// Whether it has a key that only an image can use.

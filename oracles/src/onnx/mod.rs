@@ -17,6 +17,5 @@ mod session;
 mod tensor;
 mod trace;
 
-pub use graph::Editor as GraphEditor;
 pub use oracle::OnnxOracle;
 pub use runtime::Runtime;

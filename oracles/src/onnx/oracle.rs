@@ -36,13 +36,14 @@ impl OnnxOracle {
     pub fn load(path: &Path, spaces: &Spaces) -> Result<Self, OracleError> {
         let is_described = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let invalid = |fault| OracleError::Description { path: path.into(), fault };
-        let description = if is_described {
+        let mut description = if is_described {
             Description::parse(&read_text(path)?).map_err(invalid)?
         } else {
             Description::default()
         };
         let model = if is_described { path.with_file_name(&description.model) } else { path.into() };
-        let mut oracle = Self::new(&read(&model, MAX_MODEL_BYTES)?, &description, spaces, (path, &model))?;
+        let mut oracle =
+            Self::new(&read(&model, MAX_MODEL_BYTES)?, &mut description, spaces, (path, &model))?;
         if let Some(trace) = &description.trace {
             let path = path.with_file_name(trace);
             let tolerance =
@@ -57,7 +58,7 @@ impl OnnxOracle {
     /// The built-in ACCEL agent, a small LSTM for mazes with a 5x5 view.
     pub fn accel(spaces: &Spaces) -> Result<Self, OracleError> {
         let name = Path::new("accel");
-        match Self::new(ACCEL, &Description::default(), spaces, (name, name)) {
+        match Self::new(ACCEL, &mut Description::default(), spaces, (name, name)) {
             Ok(oracle) => Ok(Self { wiring: None, ..oracle }),
             Err(OracleError::Unbound { .. }) => Err(OracleError::Mismatch(format!(
                 "the built-in agent `accel` needs MiniGrid's actions, a 5x5 `image` (agent_view_size=5) \
@@ -71,13 +72,18 @@ impl OnnxOracle {
 
     fn new(
         bytes: &[u8],
-        description: &Description,
+        description: &mut Description,
         spaces: &Spaces,
         (source, model): (&Path, &Path),
     ) -> Result<Self, OracleError> {
         let folder = model.parent().unwrap_or(model);
         let mut graph =
             Graph::decode(bytes, folder).map_err(|fault| OracleError::Model { path: model.into(), fault })?;
+        if let Some(text) = graph.own_description() {
+            description
+                .fill_in(text)
+                .map_err(|fault| OracleError::Description { path: model.into(), fault })?;
+        }
         let runtime = Runtime::get()?;
         let mut binding = Binding::new(runtime, &mut graph, description, spaces, (source, model))?;
         let rungs = Ladder { runtime, graph: &graph, space: &spaces.observation }.build(&mut binding)?;

@@ -1,6 +1,6 @@
 //! What a model is fed, seen through models that echo it.
 
-use retort_envs::{ActionSpace, BoxSpace, DType, ObservationSpace, Observations, Spaces};
+use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Observations, Space, Spaces};
 use retort_oracles::{Oracle, OracleError};
 
 use crate::model::Model;
@@ -233,4 +233,23 @@ fn a_value_past_an_embedding_is_an_error_at_the_step_that_shows_it() {
     let oracle = model.weights("table", &[2, 2], &[0.0, 1.0, 1.0, 0.0]).load(&spaces, "").unwrap();
     assert_refused(play(&oracle, &spaces, &arrays(&spaces, &[&[9.0]])), &["agent.onnx", "bounds"]);
     assert_eq!(play(&oracle, &spaces, &arrays(&spaces, &[&[0.0], &[1.0]])).unwrap().actions, [1, 0]);
+}
+
+#[test]
+fn a_sentence_is_fed_as_numbered_words() {
+    let mission = Space::Text(Discrete::named(["wait", "Key, then door"]));
+    let spaces = Spaces {
+        observation: ObservationSpace::dict([("mission", mission)]).unwrap(),
+        action: ActionSpace::new(5),
+    };
+    let mut episode = Observations::new(&spaces.observation);
+    episode.push_blank().set("mission", 1).unwrap();
+    let words = "inputs.a = { from = 'mission', words = ['door', 'key'] }";
+    let oracle = Model::echo("a int64 N,5", 5).load(&spaces, words).unwrap();
+    assert_eq!(play(&oracle, &spaces, &episode).unwrap().scores, [2.0, 0.0, 0.0, 1.0, 0.0]);
+    assert_refused(
+        Model::echo("a int64 N,3; b float N,2", 5).load(&spaces, words),
+        &["too few for \"Key, then door\""],
+    );
+    assert_refused(fed_vectors("a float N,2", 2, "inputs.a = { from = 'obs', words = [] }"), &["text field"]);
 }

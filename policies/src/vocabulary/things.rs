@@ -1,6 +1,7 @@
 //! Things from words, and words from things.
 
 use retort_envs::ViewSpace;
+use retort_oracles::words_of;
 
 use crate::{Thing, limits};
 
@@ -43,7 +44,7 @@ pub(crate) fn thing_words(cells: &ViewSpace, thing: Thing) -> Vec<&str> {
 /// The objects that a sentence names, in order: each is a kind with the view's words just before it.
 pub(crate) fn mentioned_things(cells: &ViewSpace, sentence: &str) -> Vec<Thing> {
     let (mut things, mut values) = (Vec::new(), [None; limits::CHANNELS]);
-    for word in sentence.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_') {
+    for word in words_of(sentence) {
         match locate(cells, word) {
             Some((0, kind)) => {
                 values[0] = Some(kind);

@@ -1,10 +1,7 @@
 //! A network as an ONNX model of one step, which reads the environment's own observation.
 
-use prost::Message;
-use retort_envs::{DType, Field};
-use retort_oracles::GraphEditor;
-use tract_onnx::pb::tensor_proto::DataType;
-use tract_onnx::pb::{GraphProto, ModelProto, OperatorSetIdProto};
+use retort_envs::Field;
+use retort_oracles::graph_writer::{Element, GraphWriter};
 
 use super::Network;
 use super::features::Coding;
@@ -14,50 +11,38 @@ const OPSET: i64 = 17;
 
 impl Network {
     pub fn to_onnx(&self) -> Vec<u8> {
-        let graph = GraphEditor(GraphProto { name: "agent".into(), ..GraphProto::default() });
-        let mut export = Export { network: self, graph };
+        let mut export = Export { network: self, graph: GraphWriter::new("agent") };
         let features = export.features();
-        let hidden = export.lstm(&features);
+        let (hidden, states) = export.lstm(&features);
         for (name, [first, last]) in ["logits", "value"].into_iter().zip(&self.heads) {
             let units = export.dense(first, &hidden);
             let output = export.dense(last, &units);
-            export.graph.batched_output(&output, name, &[None, Some(last.linear.outputs)]);
+            export.graph.output(&output, name, Element::Float, Some(&[None, Some(last.linear.outputs)]));
         }
-        export.graph.0.output.rotate_left(2);
-        let model = ModelProto {
-            ir_version: 8,
-            opset_import: vec![OperatorSetIdProto { domain: String::new(), version: OPSET }],
-            producer_name: "retort".into(),
-            graph: Some(export.graph.0),
-            ..ModelProto::default()
-        };
-        model.encode_to_vec()
+        for (state, name) in states.iter().zip(["h_out", "c_out"]) {
+            export.graph.output(state, name, Element::Float, Some(&export.state_shape()));
+        }
+        export.graph.into_model(OPSET, &[])
     }
 }
 
 /// Each method adds nodes, and returns the name of their result.
 struct Export<'a> {
     network: &'a Network,
-    graph: GraphEditor,
+    graph: GraphWriter,
 }
 
 impl Export<'_> {
     fn features(&mut self) -> String {
         let parts = self.network.features.parts.iter().map(|(field, coding)| self.encoded(field, coding));
         let parts: Vec<String> = parts.collect();
-        self.join(&parts)
+        self.graph.join(&parts)
     }
 
     fn encoded(&mut self, field: &Field, coding: &Coding) -> String {
-        let element = match field.space().dtype() {
-            DType::U8 => DataType::Uint8,
-            DType::I64 => DataType::Int64,
-            DType::F32 => DataType::Float,
-            DType::F64 => DataType::Double,
-        };
         let shape: Vec<_> = [None].into_iter().chain(field.space().shape().into_iter().map(Some)).collect();
-        let input = self.graph.batched_input(field.name(), element, &shape);
-        let input = self.graph.cast(&input, DataType::Float);
+        let input = self.graph.input(field.name(), field.space().dtype().into(), &shape);
+        let input = self.graph.cast(&input, Element::Float);
         let row = self.graph.reshape(&input, &[-1, field.elements() as i64]);
         // Each bit says whether one element of the field has one value.
         let (elements, values): (Vec<usize>, Vec<f32>) = match coding {
@@ -70,23 +55,29 @@ impl Export<'_> {
                 .unzip(),
         };
         let (elements, values) =
-            (self.columns(&row, &elements), self.graph.floats(&[1, values.len()], values));
+            (self.graph.columns(&row, &elements), self.graph.floats(&[1, values.len()], values));
         let bits = self.graph.node("Equal", &[&elements, &values], &[]);
-        self.graph.cast(&bits, DataType::Float)
+        self.graph.cast(&bits, Element::Float)
     }
 
-    /// Also declares the state's inputs and outputs.
-    fn lstm(&mut self, features: &str) -> String {
+    fn state_shape(&self) -> [Option<usize>; 3] {
+        [Some(1), None, Some(self.network.lstm.units())]
+    }
+
+    /// Declares the state's inputs, and also returns its next values.
+    fn lstm(&mut self, features: &str) -> (String, [String; 2]) {
         let Network { branches, gate_bias, lstm, weights, .. } = self.network;
         let mut encoded = Vec::new();
         for branch in branches {
             let is_whole = branch.is_whole(self.network.features.width);
-            let patches = if is_whole { features.into() } else { self.columns(features, &branch.patches) };
+            let patches =
+                if is_whole { features.into() } else { self.graph.columns(features, &branch.patches) };
             let patches = self.graph.reshape(&patches, &[-1, branch.layer.linear.inputs as i64]);
             let output = self.dense(&branch.layer, &patches);
             encoded.push(self.graph.reshape(&output, &[-1, branch.to_gates.inputs as i64]));
         }
-        let (encoded, width) = (self.join(&encoded), branches.iter().map(|b| b.to_gates.inputs as i64).sum());
+        let (encoded, width) =
+            (self.graph.join(&encoded), branches.iter().map(|b| b.to_gates.inputs as i64).sum());
         let sequence = self.graph.reshape(&encoded, &[1, -1, width]);
         let input_weights = self.gate_weights(branches.iter().map(|branch| &branch.to_gates));
         let recurrent_weights = self.gate_weights([&lstm.0].into_iter());
@@ -94,15 +85,13 @@ impl Export<'_> {
         let bias = [&weights.values[gate_bias.clone()], &vec![0.0; gate_bias.len()]].concat();
         let bias = self.graph.floats(&[1, bias.len()], bias);
 
-        let shape = [Some(1), None, Some(lstm.units())];
-        let [h, c] = ["h_in", "c_in"].map(|name| self.graph.batched_input(name, DataType::Float, &shape));
+        let shape = self.state_shape();
+        let [h, c] = ["h_in", "c_in"].map(|name| self.graph.input(name, Element::Float, &shape));
         let inputs = [&sequence, &input_weights, &recurrent_weights, &bias, "", &h, &c];
         let output = self.graph.node("LSTM", &inputs, &[("hidden_size", lstm.units() as i64)]);
         let states = ["h", "c"].map(|state| format!("{output}:{state}"));
-        self.graph.0.node.last_mut().into_iter().for_each(|node| node.output.extend(states.clone()));
-        self.graph.batched_output(&states[0], "h_out", &shape);
-        self.graph.batched_output(&states[1], "c_out", &shape);
-        self.graph.reshape(&output, &[-1, lstm.units() as i64])
+        self.graph.rename_last(&[&output, &states[0], &states[1]]);
+        (self.graph.reshape(&output, &[-1, lstm.units() as i64]), states)
     }
 
     /// The matrices side by side, with a row for each gate.
@@ -127,14 +116,5 @@ impl Export<'_> {
             Activation::Relu => self.graph.node("Relu", &[&sum], &[]),
             Activation::Tanh => self.graph.node("Tanh", &[&sum], &[]),
         }
-    }
-
-    fn columns(&mut self, rows: &str, columns: &[usize]) -> String {
-        let columns = self.graph.integers(&[columns.len()], columns.iter().map(|&at| at as i64).collect());
-        self.graph.node("Gather", &[rows, &columns], &[("axis", 1)])
-    }
-
-    fn join(&mut self, parts: &[String]) -> String {
-        self.graph.node("Concat", &parts.iter().map(String::as_str).collect::<Vec<_>>(), &[("axis", 1)])
     }
 }

@@ -4,6 +4,7 @@ use retort_envs::{DType, Field, Space};
 
 use crate::onnx::description::{InputSpec, Layout, StackAxis};
 use crate::onnx::graph::Port;
+use crate::words_of;
 
 /// One field's share of a frame.
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub enum Form {
     /// The field's elements at these indices.
     Picked(Vec<usize>),
     OneHot,
+    /// For each sentence of a text field, the numbers of its words.
+    Words(Vec<Vec<u32>>),
 }
 
 impl Part {
@@ -39,7 +42,11 @@ pub fn fitting(
     if spec.is_rearranged() && !fields.iter().any(|field| field.space().shape().len() == 3) {
         return Err("`layout`, `transpose` and `channels` need a field with three axes".into());
     }
-    let forms = fields.iter().map(|field| forms(field, spec)).collect::<Result<Vec<_>, _>>()?;
+    let forms = |field: &&Field| match &spec.words {
+        Some(words) => Ok(vec![numbered_words(field, words, port.width(batch))?]),
+        None => forms(field, spec),
+    };
+    let forms = fields.iter().map(forms).collect::<Result<Vec<_>, _>>()?;
     let row = port.row_shape(batch);
     // Joined fields all take their usual form, or else the discrete ones are all one-hot.
     let usual: Vec<Part> = forms.iter().map(|forms| forms[0].clone()).collect();
@@ -89,6 +96,7 @@ fn holds(port: &Port, part: &Part) -> bool {
     use tract_onnx::pb::tensor_proto::DataType::{Bool, Int8, Uint8};
     let largest = match (&part.form, part.field.space()) {
         (Form::OneHot, _) => 1,
+        (Form::Words(sentences), _) => sentences.iter().flatten().max().map_or(0, |&word| word as usize),
         (_, Space::Discrete(values) | Space::Text(values)) => values.count() - 1,
         (_, Space::View(view)) => view.channels.iter().map(|channel| channel.words.len()).max().unwrap_or(0),
         (_, Space::Box(space)) if space.dtype == DType::U8 => 255,
@@ -101,6 +109,27 @@ fn holds(port: &Port, part: &Part) -> bool {
         Uint8 => largest <= 255,
         _ => port.dtype().is_some(),
     }
+}
+
+/// Each word as its place in `words`, from 1. Other words, punctuation and the padding are 0.
+fn numbered_words(field: &Field, words: &[String], width: usize) -> Result<Part, String> {
+    let Space::Text(sentences) = field.space() else {
+        return Err(format!("`words` needs a text field, not {field}"));
+    };
+    let number = |word: &str| {
+        words.iter().position(|own| own.eq_ignore_ascii_case(word)).map_or(0, |at| at as u32 + 1)
+    };
+    let numbered = |sentence: &String| match words_of(sentence).map(number).collect::<Vec<_>>() {
+        numbers if numbers.len() > width => Err(format!("it holds {width} words, too few for {sentence:?}")),
+        numbers => Ok(numbers),
+    };
+    let form = Form::Words(sentences.labels().iter().map(numbered).collect::<Result<_, _>>()?);
+    Ok(Part {
+        field: field.clone(),
+        form,
+        shape: vec![width],
+        label: format!("{}, as numbered words", field.name()),
+    })
 }
 
 /// The forms that a field may take, the usual one first.

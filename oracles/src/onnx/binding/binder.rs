@@ -93,8 +93,11 @@ impl<'a> Binder<'a> {
         }
         let Some(sources) = &spec.from else { return Ok(None) };
         let fields = self.spaces.observation.fields();
-        let field =
-            |name: &String| position(fields.iter().map(Field::name), name).map(|index| &fields[index]);
+        // A field has no `initial`, which tells the previous action from a field of the same name.
+        let field = |name: &String| {
+            let index = position(fields.iter().map(Field::name), name);
+            index.filter(|_| name != PREVIOUS_ACTION || spec.initial.is_none()).map(|index| &fields[index])
+        };
         let Some(unknown) = sources.0.iter().find(|name| field(name).is_none()) else {
             return self
                 .observation(index, &sources.0.iter().filter_map(field).collect::<Vec<_>>())

@@ -96,6 +96,10 @@ impl Encoding {
                     Form::AsStored => row.extend(values.iter().map(|&value| value as f64)),
                     Form::Picked(picks) => row.extend(picks.iter().map(|&index| values[index] as f64)),
                     Form::OneHot => row.extend((0..part.len()).map(|at| f64::from(at == values[0] as usize))),
+                    Form::Words(sentences) => {
+                        let words = sentences.get(values[0] as usize).map_or(&[][..], Vec::as_slice);
+                        row.extend((0..part.len()).map(|at| words.get(at).map_or(0.0, |&word| f64::from(word))));
+                    }
                 });
             }
         }

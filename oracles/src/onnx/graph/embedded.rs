@@ -3,8 +3,8 @@
 use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::{AttributeProto, NodeProto};
 
-use super::editor::Editor;
 use super::{Graph, weights};
+use crate::graph_writer::GraphWriter;
 use crate::onnx::Runtime;
 
 /// tract sums these in an order that depends on each row's address.
@@ -58,53 +58,53 @@ impl Graph {
         &self,
         mut node: NodeProto,
         tuning: Tuning,
-        editor: &mut Editor,
+        writer: &mut GraphWriter,
     ) -> Result<Option<Lookup>, String> {
         let mut lookup = None;
         if tuning != Tuning::AsExported {
             check_support(&node)?;
-            lookup = self.guard_lookup(&mut node, editor);
+            lookup = self.guard_lookup(&mut node, writer);
         }
         match tuning {
-            Tuning::SteppedLstm if node.op_type == "LSTM" && write_lstm_step(&node, editor).is_some() => {}
+            Tuning::SteppedLstm if node.op_type == "LSTM" && write_lstm_step(&node, writer).is_some() => {}
             Tuning::SteadySums
-                if node.op_type == LAYER_NORM && self.write_layer_norm(&node, editor).is_some() => {}
+                if node.op_type == LAYER_NORM && self.write_layer_norm(&node, writer).is_some() => {}
             Tuning::SteadySums if node.op_type != LAYER_NORM && SUMMING.contains(&node.op_type.as_str()) => {
-                write_wide(node, editor)
+                write_wide(node, writer)
             }
-            _ => editor.0.node.push(node),
+            _ => writer.copy_node(&node),
         }
         Ok(lookup)
     }
 
     /// Clamps computed indices into a constant table, because tract panics on one past its end.
-    fn guard_lookup(&self, node: &mut NodeProto, editor: &mut Editor) -> Option<Lookup> {
+    fn guard_lookup(&self, node: &mut NodeProto, writer: &mut GraphWriter) -> Option<Lookup> {
         let axis = attribute(node, "axis").map_or(0, |axis| axis.i);
         let ("Gather", [table, indices]) = (node.op_type.as_str(), &mut node.input[..]) else { return None };
         let dims = &self.constant(table).filter(|_| self.constant(indices).is_none())?.dims;
         // Beyond 2^24, float32 cannot hold an index.
         let len =
             *dims.get(axis.checked_rem_euclid(dims.len() as i64)? as usize).filter(|&&len| len <= 1 << 24)?;
-        let asked = editor.cast(indices, DataType::Float);
+        let asked = writer.cast(indices, DataType::Float);
         let clamped =
             [("Max", -len), ("Min", len - 1)].into_iter().fold(asked.clone(), |value, (operator, limit)| {
-                let limit = editor.floats(&[], vec![limit as f32]);
-                editor.node(operator, &[&value, &limit], &[])
+                let limit = writer.floats(&[], vec![limit as f32]);
+                writer.node(operator, &[&value, &limit], &[])
             });
-        *indices = editor.cast(&clamped, DataType::Int32);
+        *indices = writer.cast(&clamped, DataType::Int32);
         Some(Lookup { table: table.clone(), len, indices: asked })
     }
 
     /// Takes the means as matrix products: tract would fuse any other form back into its own kernel.
-    fn write_layer_norm(&self, node: &NodeProto, editor: &mut Editor) -> Option<()> {
+    fn write_layer_norm(&self, node: &NodeProto, writer: &mut GraphWriter) -> Option<()> {
         let ([x, scale, bias @ ..], [result]) = (&node.input[..], &node.output[..]) else { return None };
         let width = weights::floats(self.constant(scale)?).count();
         if width < 2 || attribute(node, "axis").is_some_and(|axis| axis.i != -1) {
             return None;
         }
-        let average = editor.floats(&[width, 1], vec![1.0 / width as f32; width]);
-        let epsilon = editor.floats(&[], vec![attribute(node, "epsilon").map_or(1e-5, |epsilon| epsilon.f)]);
-        let mut apply = |operator, inputs: &[&str]| editor.node(operator, inputs, &[]);
+        let average = writer.floats(&[width, 1], vec![1.0 / width as f32; width]);
+        let epsilon = writer.floats(&[], vec![attribute(node, "epsilon").map_or(1e-5, |epsilon| epsilon.f)]);
+        let mut apply = |operator, inputs: &[&str]| writer.node(operator, inputs, &[]);
         let mean = apply("MatMul", &[x, &average]);
         let centred = apply("Sub", &[x, &mean]);
         let squares = apply("Mul", &[&centred, &centred]);
@@ -116,7 +116,7 @@ impl Graph {
         if let Some(bias) = bias.first().filter(|bias| !bias.is_empty()) {
             apply("Add", &[&scaled, bias]);
         }
-        editor.rename_last(result);
+        writer.rename_last(&[result]);
         Some(())
     }
 }
@@ -124,7 +124,7 @@ impl Graph {
 /// One product for each gate and vectorised activations, where tract's own cell has a scalar loop.
 ///
 /// `None`, with nothing written, for anything but a forward LSTM that is given a state.
-fn write_lstm_step(node: &NodeProto, editor: &mut Editor) -> Option<()> {
+fn write_lstm_step(node: &NodeProto, writer: &mut GraphWriter) -> Option<()> {
     let [x, w, r, bias, lengths, h, c] = &node.input[..] else { return None };
     let hidden = attribute(node, "hidden_size")?.i;
     let is_forward = attribute(node, "direction").is_none_or(|direction| direction.s == b"forward");
@@ -133,31 +133,31 @@ fn write_lstm_step(node: &NodeProto, editor: &mut Editor) -> Option<()> {
         return None;
     }
     // tract works out whatever depends on the weights alone when it loads the graph.
-    let weights = editor.node("Concat", &[w, r], &[("axis", 2)]);
-    let weights = editor.reshape(&weights, &[4, hidden, -1]);
+    let weights = writer.node("Concat", &[w, r], &[("axis", 2)]);
+    let weights = writer.reshape(&weights, &[4, hidden, -1]);
     let biases = (!bias.is_empty()).then(|| {
-        let halves = editor.reshape(bias, &[2, 4, hidden]);
-        let [for_x, for_h] = [0, 1].map(|half| editor.pick(&halves, half));
-        editor.node("Add", &[&for_x, &for_h], &[])
+        let halves = writer.reshape(bias, &[2, 4, hidden]);
+        let [for_x, for_h] = [0, 1].map(|half| writer.pick(&halves, half));
+        writer.node("Add", &[&for_x, &for_h], &[])
     });
-    let [x, h, c] = [x, h, c].map(|value| editor.node("Flatten", &[value], &[("axis", 2)]));
-    let joined = editor.node("Concat", &[&x, &h], &[("axis", 1)]);
+    let [x, h, c] = [x, h, c].map(|value| writer.node("Flatten", &[value], &[("axis", 2)]));
+    let joined = writer.node("Concat", &[&x, &h], &[("axis", 1)]);
     let [input, output, forget, candidate] = [0, 1, 2, 3].map(|gate| {
         let (weights, bias) =
-            (editor.pick(&weights, gate), biases.as_ref().map(|all| editor.pick(all, gate)));
+            (writer.pick(&weights, gate), biases.as_ref().map(|all| writer.pick(all, gate)));
         let operands: Vec<&str> = [&joined, &weights].into_iter().chain(&bias).map(String::as_str).collect();
-        let sum = editor.node("Gemm", &operands, &[("transB", 1)]);
-        editor.node(if gate == 3 { "Tanh" } else { "Sigmoid" }, &[&sum], &[])
+        let sum = writer.node("Gemm", &operands, &[("transB", 1)]);
+        writer.node(if gate == 3 { "Tanh" } else { "Sigmoid" }, &[&sum], &[])
     });
-    let kept = editor.node("Mul", &[&forget, &c], &[]);
-    let added = editor.node("Mul", &[&input, &candidate], &[]);
-    let c = editor.node("Add", &[&kept, &added], &[]);
-    let squashed = editor.node("Tanh", &[&c], &[]);
-    let h = editor.node("Mul", &[&output, &squashed], &[]);
+    let kept = writer.node("Mul", &[&forget, &c], &[]);
+    let added = writer.node("Mul", &[&input, &candidate], &[]);
+    let c = writer.node("Add", &[&kept, &added], &[]);
+    let squashed = writer.node("Tanh", &[&c], &[]);
+    let h = writer.node("Mul", &[&output, &squashed], &[]);
     let results = [(&h, &[1, 1, -1, hidden][..]), (&h, &[1, -1, hidden]), (&c, &[1, -1, hidden])];
     for (name, (value, shape)) in node.output.iter().zip(results).filter(|(name, _)| !name.is_empty()) {
-        editor.reshape(value, shape);
-        editor.rename_last(name);
+        writer.reshape(value, shape);
+        writer.rename_last(&[name]);
     }
     Some(())
 }
@@ -166,16 +166,16 @@ fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> 
     node.attribute.iter().find(|attribute| attribute.name == name)
 }
 
-fn write_wide(mut node: NodeProto, editor: &mut Editor) {
+fn write_wide(mut node: NodeProto, writer: &mut GraphWriter) {
     let (Some(narrow), Some(result)) = (node.input.first().cloned(), node.output.first().cloned()) else {
-        return editor.0.node.push(node);
+        return writer.copy_node(&node);
     };
-    node.input[0] = editor.cast(&narrow, DataType::Double);
-    let wide = editor.fresh_name();
+    node.input[0] = writer.cast(&narrow, DataType::Double);
+    let wide = writer.fresh_name();
     node.output[0].clone_from(&wide);
-    editor.0.node.push(node);
-    editor.node("CastLike", &[&wide, &narrow], &[]);
-    editor.rename_last(&result);
+    writer.copy_node(&node);
+    writer.node("CastLike", &[&wide, &narrow], &[]);
+    writer.rename_last(&[&result]);
 }
 
 /// tract ignores these attributes of recurrent layers, and would give wrong answers without a word.

@@ -1,6 +1,5 @@
 //! An ONNX file as a graph that can be inspected and cut down.
 
-mod editor;
 mod embedded;
 mod port;
 mod specialise;
@@ -9,7 +8,6 @@ mod weights;
 use std::collections::HashSet;
 use std::path::Path;
 
-pub use editor::Editor;
 pub(super) use embedded::{Lookup, Tuning};
 pub(super) use port::{Dim, Port};
 use prost::Message;
@@ -19,6 +17,7 @@ use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, TensorProto};
 use super::Runtime;
 use super::session::{Session, rehearse};
 use super::tensor::{MAX_ELEMENTS, Tensor};
+use crate::graph_writer::DESCRIPTION_KEY;
 
 /// Protobuf's limit on one message.
 pub(super) const MAX_MODEL_BYTES: u64 = i32::MAX as u64;
@@ -78,6 +77,12 @@ impl Graph {
         graph.put_in_order()?;
         graph.inputs.iter().try_for_each(check_size)?;
         Ok(graph)
+    }
+
+    /// The description that the model carries, if any.
+    pub fn own_description(&self) -> Option<&str> {
+        let entry = self.header.metadata_props.iter().find(|entry| entry.key == DESCRIPTION_KEY)?;
+        Some(&entry.value)
     }
 
     /// Sorts the nodes so that each follows those it reads, and checks that every value has a source.

@@ -2,12 +2,11 @@
 
 use prost::Message;
 use retort_envs::DType;
-use tract_onnx::pb::tensor_proto::DataType;
 use tract_onnx::pb::{GraphProto, ModelProto};
 
-use super::editor::Editor;
 use super::embedded::{Lookup, Tuning};
 use super::{Graph, Port};
+use crate::graph_writer::{Element, GraphWriter};
 use crate::onnx::tensor::Tensor;
 
 /// A serialised model with the inputs and outputs asked for, in that order, then one output for each lookup.
@@ -25,42 +24,34 @@ impl Graph {
         outputs: &[&Port],
     ) -> Result<Specialised, String> {
         let needs = self.needs(outputs.iter().copied());
-        let weights =
-            self.body.initializer.iter().filter(|weight| needs.values.contains(weight.name.as_str()));
-        let mut editor = Editor(GraphProto {
-            name: "agent".into(),
-            initializer: weights.cloned().collect(),
-            sparse_initializer: self.body.sparse_initializer.clone(),
-            ..GraphProto::default()
-        });
+        let mut writer = GraphWriter::new("specialised");
         for (port, tensor) in inputs {
-            let fed = match port.dtype() {
-                Some(DType::U8) => DataType::Uint8,
-                Some(DType::I64) => DataType::Int64,
-                Some(DType::F64) => DataType::Double,
-                _ => DataType::Float,
-            };
-            let name = if fed == port.element { port.name.clone() } else { editor.fresh_name() };
-            let name = editor.input(name, fed, &tensor.shape);
-            if fed != port.element {
-                editor.cast(&name, port.element);
-                editor.rename_last(&port.name);
+            let fed = Element::from(port.dtype().unwrap_or(DType::F32));
+            let needs_cast = fed as i32 != port.element as i32;
+            let name = if needs_cast { writer.fresh_name() } else { port.name.clone() };
+            writer.input(&name, fed, &tensor.shape.iter().copied().map(Some).collect::<Vec<_>>());
+            if needs_cast {
+                writer.cast(&name, port.element);
+                writer.rename_last(&[&port.name]);
             }
         }
         let mut lookups = Vec::new();
         for node in needs.nodes {
-            lookups.extend(self.write_tuned(node.clone(), tuning, &mut editor)?);
+            lookups.extend(self.write_tuned(node.clone(), tuning, &mut writer)?);
         }
-        for port in outputs {
-            editor.output(
-                &port.name,
-                if port.dtype() == Some(DType::F32) { DataType::Float } else { DataType::Double },
-            );
+        let element =
+            |port: &Port| if port.dtype() == Some(DType::F32) { Element::Float } else { Element::Double };
+        let asked = outputs.iter().map(|port| (&port.name, element(port)));
+        for (value, element) in asked.chain(lookups.iter().map(|lookup| (&lookup.indices, Element::Float))) {
+            let name = writer.fresh_name();
+            writer.output(value, &name, element, None);
         }
-        for lookup in &lookups {
-            editor.output(&lookup.indices, DataType::Float);
-        }
-        let model = ModelProto { graph: Some(editor.0), ..self.header.clone() };
+        let mut graph = GraphProto::decode(&writer.into_graph()[..]).map_err(|error| error.to_string())?;
+        let weights =
+            self.body.initializer.iter().filter(|weight| needs.values.contains(weight.name.as_str()));
+        graph.initializer.extend(weights.cloned());
+        graph.sparse_initializer.clone_from(&self.body.sparse_initializer);
+        let model = ModelProto { graph: Some(graph), ..self.header.clone() };
         Ok(Specialised { bytes: model.encode_to_vec(), lookups })
     }
 }
