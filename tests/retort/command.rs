@@ -97,6 +97,10 @@ fn exports_are_the_same_program() {
     folder.run("check follower.lisp --oracle follower.policy --env MAZE --episodes 20 --min-agreement 1", 0);
     folder.run("export follower.lisp --to python --out follower.py", 0);
     assert!(folder.read("follower.py").contains("class Policy:"));
+    folder.run("export follower.lisp --to rust --out follower.rs", 0);
+    assert!(folder.read("follower.rs").contains("pub struct Policy"));
+    folder.run("export follower.lisp --to onnx --out follower.onnx", 0);
+    folder.run("check follower.policy --oracle follower.onnx --env MAZE --episodes 20 --min-agreement 1", 0);
     folder.run("export follower.lisp --to python --out follower.policy", 2);
     assert_eq!(folder.read("follower.policy"), FOLLOWER);
 }

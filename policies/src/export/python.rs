@@ -2,6 +2,8 @@
 //!
 //! Every name from the program goes in as a string literal, so none can become code.
 
+use super::needs::{Needs, place_among};
+use super::{listed, template};
 use crate::text::quote;
 use crate::vocabulary::thing_words;
 use crate::{Atom, Condition, Decision, Feature, Outcome, Program, Region, Test, Thing};
@@ -11,55 +13,17 @@ const TEMPLATE: &str = include_str!("template.py");
 impl Program {
     /// The source of a Python module whose `class Policy` takes the same actions as this program.
     pub fn to_python(&self) -> String {
-        let writer = Writer { program: self, atoms: self.rules().atoms() };
-        let (mut source, mut skipped) = (String::new(), None);
-        // The template marks its optional parts with `# <name>` and `# </name>`.
-        for line in TEMPLATE.lines() {
-            let marker = line.trim().strip_prefix("# <").and_then(|rest| rest.strip_suffix('>'));
-            match (marker, skipped) {
-                (Some(marker), Some(section)) if marker.strip_prefix('/') == Some(section) => skipped = None,
-                (_, Some(_)) => {}
-                (Some("generated"), None) => (source, skipped) = (source + &writer.generated(), marker),
-                (Some(section), None) if !section.starts_with('/') && !writer.needs(section) => {
-                    skipped = marker
-                }
-                (Some(_), None) => {}
-                (None, None) => source = source + line + "\n",
-            }
-        }
-        source
+        let writer = Writer { program: self, needs: Needs::of(self) };
+        template::fill(TEMPLATE, "#", &writer.needs, &writer.generated())
     }
 }
 
 struct Writer<'a> {
     program: &'a Program,
-    atoms: Vec<&'a Atom>,
-}
-
-fn listed(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().collect::<Vec<_>>().join(", ")
+    needs: Needs<'a>,
 }
 
 impl Writer<'_> {
-    fn needs(&self, section: &str) -> bool {
-        self.atoms.iter().any(|atom| match section {
-            "ever" => matches!(atom, Atom::Ever(_)),
-            "trail" => matches!(atom, Atom::Visited(_)),
-            "target" => matches!(atom.test(), Some(Test::Sees(Thing::Target(_), _))),
-            _ => {
-                matches!(atom, Atom::Visited(_))
-                    || matches!(atom.test(), Some(Test::Sees(..) | Test::SameKind(..)))
-            }
-        })
-    }
-
-    fn latched(&self) -> Vec<&Test> {
-        self.atoms
-            .iter()
-            .filter_map(|atom| if let Atom::Ever(test) = atom { Some(test) } else { None })
-            .collect()
-    }
-
     fn generated(&self) -> String {
         let mut lines = self.constants();
         let fields = self.fields_read();
@@ -70,8 +34,8 @@ impl Writer<'_> {
             listed(entries)
         ));
         lines.push("\n\ndef _decide(now: dict[str, Any], memory: _Memory) -> str:".into());
-        if self.needs("ever") {
-            let latches = self.latched().into_iter().enumerate();
+        if !self.needs.latched.is_empty() {
+            let latches = self.needs.latched.iter().enumerate();
             let updated = latches.map(|(index, test)| {
                 format!("        {index}: memory.ever.get({index}) or {},", self.test(test, "now"))
             });
@@ -101,7 +65,7 @@ impl Writer<'_> {
             format!("ACTIONS = {{{}}}", listed(actions)),
             format!("FIRST_FIELD: tuple[str | None, int] = ({key}, {axes})"),
         ];
-        let Some(view) = vocabulary.view().filter(|_| self.needs("view")) else { return lines };
+        let Some(view) = vocabulary.view().filter(|_| self.needs.view) else { return lines };
         lines.push(format!("VIEW = {}\nWORDS = {{", quote(&view.field)));
         for (channel, described) in view.cells.channels.iter().enumerate() {
             let words = described.words.iter().enumerate();
@@ -111,10 +75,10 @@ impl Writer<'_> {
         lines.extend(
             view.mission
                 .iter()
-                .filter(|_| self.needs("target"))
+                .filter(|_| self.needs.target)
                 .map(|field| format!("MISSION = {}", quote(field))),
         );
-        if let Some(motion) = view.cells.motion.as_ref().filter(|_| self.needs("trail")) {
+        if let Some(motion) = view.cells.motion.as_ref().filter(|_| self.needs.trail) {
             lines.push(format!(
                 "MOVES = ({})",
                 listed([&motion.left, &motion.right, &motion.forward].map(|name| quote(name)))
@@ -126,16 +90,10 @@ impl Writer<'_> {
 
     fn fields_read(&self) -> Vec<&str> {
         let vocabulary = self.program.vocabulary();
-        let features = self.atoms.iter().flat_map(|atom| match atom.test() {
-            Some(Test::Is { feature, .. }) => vec![*feature],
-            Some(Test::Above { terms, .. }) => terms.iter().map(|term| term.feature).collect(),
-            _ => Vec::new(),
-        });
-        let mut fields: Vec<&str> =
-            features.map(|feature| vocabulary.features()[feature].field.as_str()).collect();
+        let mut fields = self.needs.feature_fields.clone();
         if let Some(view) = vocabulary.view() {
-            fields.extend(self.needs("view").then_some(view.field.as_str()));
-            fields.extend(view.mission.as_deref().filter(|_| self.needs("target")));
+            fields.extend(self.needs.view.then_some(view.field.as_str()));
+            fields.extend(view.mission.as_deref().filter(|_| self.needs.target));
         }
         fields.sort_unstable();
         fields.dedup();
@@ -179,7 +137,7 @@ impl Writer<'_> {
             Atom::Now(test) => self.test(test, "now"),
             Atom::Previously(test) => self.test(test, "memory.previous"),
             Atom::Ever(test) => {
-                format!("memory.ever[{}]", self.latched().iter().position(|&own| own == test).unwrap_or(0))
+                format!("memory.ever[{}]", place_among(&self.needs.latched, test))
             }
             Atom::Acted { ago, action } => format!("memory.acted({ago}, {})", self.action(*action)),
             Atom::Mode(mode) => format!("memory.mode == {}", self.mode(*mode)),

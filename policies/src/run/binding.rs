@@ -107,11 +107,7 @@ impl<'a> Binding<'a> {
                 "it needs a {own}x{own} view, but the environment's is {size}x{size}"
             )));
         }
-        let offset = |(ahead, right): (i8, i8)| {
-            let (x, y) = ((size / 2).wrapping_add_signed(right.into()), size - 1 - ahead as usize);
-            field.bytes().start + (x * size + y) * cells.channels.len()
-        };
-        Ok(region.cells().map(offset).collect())
+        Ok(region.offsets(cells).map(|offset| field.bytes().start + offset).collect())
     }
 
     fn look(self, thing: Thing) -> Result<Look, PolicyError> {

@@ -1,3 +1,5 @@
+use retort_envs::ViewSpace;
+
 /// A rectangle of cells, measured from the agent. All four bounds are inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Region {
@@ -42,6 +44,14 @@ impl Region {
     pub fn cells(self) -> impl Iterator<Item = (i8, i8)> {
         (self.near..=self.far)
             .flat_map(move |ahead| (self.left..=self.right).map(move |right| (ahead, right)))
+    }
+
+    /// Where each of its cells begins among the bytes of a view that it fits.
+    pub(crate) fn offsets(self, view: &ViewSpace) -> impl Iterator<Item = usize> {
+        self.cells().map(|(ahead, right)| {
+            let (x, y) = ((view.size / 2).wrapping_add_signed(right.into()), view.size - 1 - ahead as usize);
+            (x * view.size + y) * view.channels.len()
+        })
     }
 
     /// Whether it is one cell.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::VocabularyBuilder;
 pub(crate) use things::{mentioned_things, thing_named, thing_words};
 
-use crate::PolicyError;
+use crate::{PolicyError, Thing};
 
 /// Which tests a program may make of an observation, and which actions it may take.
 ///
@@ -67,6 +67,14 @@ pub struct View {
     pub cells: ViewSpace,
 }
 
+/// How the agent moves, in a vocabulary's own numbers.
+pub(crate) struct Movement {
+    /// The actions that turn left, turn right and go forward.
+    pub actions: [u8; 3],
+    /// What it can walk onto.
+    pub passable: Vec<Thing>,
+}
+
 impl Vocabulary {
     /// Everything that the spaces describe, under their own names.
     pub fn of(spaces: &Spaces) -> Result<Self, PolicyError> {
@@ -96,6 +104,16 @@ impl Vocabulary {
     /// The grid, if there is one.
     pub fn view(&self) -> Option<&View> {
         self.view.as_ref()
+    }
+
+    pub(crate) fn movement(&self) -> Option<Movement> {
+        let cells = &self.view.as_ref()?.cells;
+        let motion = cells.motion.as_ref()?;
+        let [left, right, forward] =
+            [&motion.left, &motion.right, &motion.forward].map(|name| self.action_named(name));
+        let passable =
+            motion.passable.iter().filter_map(|words| thing_named(cells, words.split(' '))).collect();
+        Some(Movement { actions: [left?, right?, forward?], passable })
     }
 
     pub(crate) fn is_dictionary(&self) -> bool {

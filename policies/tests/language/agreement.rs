@@ -80,6 +80,7 @@ proptest! {
         letters.splice(at..=at, junk.chars());
         if let Ok(program) = parse_in(maze().spaces(), &String::from_iter(letters), notation) {
             prop_assert!(program.to_python().contains("class Policy"));
+            prop_assert!(program.to_rust().contains("struct Policy") && !program.to_onnx().is_empty());
         }
     }
 }

@@ -2,9 +2,11 @@
 
 mod agreement;
 mod errors;
+mod export_cases;
 mod files;
 mod meaning;
 mod paper;
 mod python;
+mod rust;
 mod simplify;
 mod support;

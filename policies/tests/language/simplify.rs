@@ -2,8 +2,8 @@
 
 use rand::rngs::Xoshiro256PlusPlus as Generator;
 use rand::{RngExt, SeedableRng};
-use retort_envs::{Observations, Space, Spaces};
-use retort_policies::{Interpreter, Notation, Program};
+use retort_envs::{Observations, Spaces};
+use retort_policies::Notation;
 
 use crate::support::*;
 
@@ -113,37 +113,6 @@ fn what_can_matter_stays() {
     ] {
         assert_becomes(&fetch_spaces(), text, text);
     }
-}
-
-/// Views that no level would give, from empty to crowded, so that rare rules fire too.
-fn scrambled_views(spaces: &Spaces, count: usize, rng: &mut Generator) -> Observations {
-    let mut observations = Observations::new(&spaces.observation);
-    for _ in 0..count {
-        let (mut out, crowding) = (observations.push_blank(), rng.random::<f64>().powi(2));
-        for cell in out.values::<u8>("image").unwrap().chunks_mut(3) {
-            let kind = [1, 1, 2, 2, 5, 6, 8][rng.random_range(0..7)];
-            if rng.random_bool(crowding) {
-                cell.copy_from_slice(&[kind, rng.random_range(0..6), rng.random_range(0..2)]);
-            }
-        }
-        for field in spaces.observation.fields() {
-            if let Space::Discrete(values) | Space::Text(values) = field.space() {
-                out.set(field.name(), rng.random_range(0..values.labels().len() as u32)).unwrap();
-            }
-        }
-    }
-    observations
-}
-
-fn shadow(program: &Program, spaces: &Spaces, observations: &Observations, taken: &[usize]) -> Vec<usize> {
-    let interpreter = Interpreter::new(program, spaces).unwrap();
-    let mut memory = interpreter.memory();
-    let act = |(observation, &taken)| {
-        let action = interpreter.decide(observation, &mut memory);
-        interpreter.record(taken, &mut memory);
-        action
-    };
-    observations.iter().zip(taken).map(act).collect()
 }
 
 #[test]

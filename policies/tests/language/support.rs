@@ -145,6 +145,43 @@ pub fn actions_on(program: &Program, spaces: &Spaces, observations: &Observation
     observations.iter().map(act).collect()
 }
 
+/// Views that no level would give, from empty to crowded, so that rare rules fire too.
+pub fn scrambled_views(spaces: &Spaces, count: usize, rng: &mut Generator) -> Observations {
+    let mut observations = Observations::new(&spaces.observation);
+    for _ in 0..count {
+        let (mut out, crowding) = (observations.push_blank(), rng.random::<f64>().powi(2));
+        for cell in out.values::<u8>("image").unwrap().chunks_mut(3) {
+            let kind = [1, 1, 2, 2, 5, 6, 8][rng.random_range(0..7)];
+            if rng.random_bool(crowding) {
+                cell.copy_from_slice(&[kind, rng.random_range(0..6), rng.random_range(0..2)]);
+            }
+        }
+        for field in spaces.observation.fields() {
+            if let Space::Discrete(values) | Space::Text(values) = field.space() {
+                out.set(field.name(), rng.random_range(0..values.labels().len() as u32)).unwrap();
+            }
+        }
+    }
+    observations
+}
+
+/// The program's choices while another takes these actions.
+pub fn shadow(
+    program: &Program,
+    spaces: &Spaces,
+    observations: &Observations,
+    taken: &[usize],
+) -> Vec<usize> {
+    let interpreter = Interpreter::new(program, spaces).unwrap();
+    let mut memory = interpreter.memory();
+    let act = |(observation, &taken)| {
+        let action = interpreter.decide(observation, &mut memory);
+        interpreter.record(taken, &mut memory);
+        action
+    };
+    observations.iter().zip(taken).map(act).collect()
+}
+
 pub struct Run {
     pub observations: Observations,
     pub actions: Vec<usize>,

@@ -89,6 +89,10 @@ pub struct ExportArgs {
 pub enum Language {
     /// A Python file that stands alone
     Python,
+    /// A Rust module that needs only the standard library
+    Rust,
+    /// An ONNX model, which loads back as an oracle
+    Onnx,
     /// The Lisp of the LibT5 paper
     Lisp,
     /// Rule text

@@ -36,10 +36,12 @@ pub fn check(args: &CheckArgs) -> Result<Status, Error> {
 
 pub fn export(args: &ExportArgs) -> Result<Status, Error> {
     let program = read_policy(&args.policy, &args.env.make()?)?;
-    let (text, notation) = match args.to {
-        Language::Python => (program.to_python(), None),
-        Language::Lisp => (program.to_file_text(Notation::Lisp)?, Some(Notation::Lisp)),
-        Language::Rules => (program.to_file_text(Notation::Rules)?, Some(Notation::Rules)),
+    let (bytes, notation) = match args.to {
+        Language::Python => (program.to_python().into_bytes(), None),
+        Language::Rust => (program.to_rust().into_bytes(), None),
+        Language::Onnx => (program.to_onnx(), None),
+        Language::Lisp => (program.to_file_text(Notation::Lisp)?.into_bytes(), Some(Notation::Lisp)),
+        Language::Rules => (program.to_file_text(Notation::Rules)?.into_bytes(), Some(Notation::Rules)),
     };
     // A slip here would overwrite a policy with text that is not one.
     if Notation::of(&args.out).is_some_and(|named| Some(named) != notation) {
@@ -48,7 +50,7 @@ pub fn export(args: &ExportArgs) -> Result<Status, Error> {
             args.out.display()
         )));
     }
-    let path = OutputFile::replacing(&args.out)?.write(text.as_bytes())?;
+    let path = OutputFile::replacing(&args.out)?.write(&bytes)?;
     terminal::note(format_args!("Saved to {}", path.display()));
     Ok(Status::Done)
 }

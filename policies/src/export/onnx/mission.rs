@@ -1,21 +1,21 @@
 //! The objects that a mission names, found among its numbered words as `mentioned_things` finds them in text.
 
-use retort_envs::ViewSpace;
+use retort_envs::{Channel, ViewSpace};
 
 use super::wires::{Wire, Wires};
+use crate::Thing;
 
 /// The most words that a mission may have.
 pub(super) const WORDS: u16 = 64;
 
 /// One object that the mission may name.
-#[derive(Clone)]
 pub(super) struct Target {
     /// For each channel, the value that a cell must have, or -1 if the mission gives none.
     pub values: Vec<Wire>,
 }
 
-/// The first `count` objects. In `words`, the view's words are numbered from 1, channel after channel.
-pub(super) fn targets(wires: &mut Wires, words: &str, view: &ViewSpace, count: usize) -> Vec<Target> {
+/// The objects that a program can ask about. In `words`, the view's words are numbered from 1, channel after channel.
+pub(super) fn targets(wires: &mut Wires, words: &str, view: &ViewSpace) -> Vec<Target> {
     let (places, none, end) = (wires.places(WORDS.into()), wires.constant(-1), wires.constant(WORDS));
     // Of the words for which all the flags hold, the largest number.
     let largest = |wires: &mut Wires, flags: &[&Wire], numbers: &str| {
@@ -24,7 +24,7 @@ pub(super) fn targets(wires: &mut Wires, words: &str, view: &ViewSpace, count: u
         wires.across("ReduceMax", &chosen)
     };
     let mut first = 1.0;
-    let channel = |channel: &retort_envs::Channel| {
+    let channel = |channel: &Channel| {
         let (value, words) = (wires.with("Sub", words, first), channel.words.len() as f64);
         first += words;
         (wires.is_within(&value, 0, words - 1.0), value)
@@ -53,5 +53,5 @@ pub(super) fn targets(wires: &mut Wires, words: &str, view: &ViewSpace, count: u
         };
         Target { values: channels.iter().map(value).collect() }
     };
-    (0..count).map(target).collect()
+    Thing::TARGETS.map(target).into()
 }

@@ -42,7 +42,7 @@ impl<'a> Senses<'a> {
             let name = ports.words(field, view.channels.iter().flat_map(|channel| &channel.words));
             let input = wires.graph.input(&name, Element::Int64, &[None, Some(mission::WORDS.into())]);
             let words = wires.as_number(&input);
-            senses.targets = mission::targets(wires, &words, view, Thing::TARGETS.len());
+            senses.targets = mission::targets(wires, &words, view);
         }
         senses
     }
@@ -64,7 +64,7 @@ impl<'a> Senses<'a> {
             Test::Above { terms, threshold, inclusive } => {
                 let products = terms.iter().map(|term| {
                     let number = self.feature(wires, term.feature);
-                    wires.with("Mul", &number, term.weight)
+                    wires.scaled(&number, term.weight)
                 });
                 let products: Vec<Wire> = products.collect();
                 let sum = wires.fold("Add", products);

@@ -44,6 +44,16 @@ impl Wires {
         self.apply(operator, &[value, &constant])
     }
 
+    /// An exact product. Runtimes drop a constant factor that rounds to 0 or 1 in `float32`, so one is hidden.
+    pub fn scaled(&mut self, value: &str, factor: f64) -> Wire {
+        let mut weight = self.constant(factor);
+        if factor != 1.0 && [0.0, 1.0].contains(&(factor as f32)) {
+            let never = self.apply("Less", &[value, value]);
+            weight = self.choose(&never, value, &weight);
+        }
+        self.apply("Mul", &[value, &weight])
+    }
+
     /// Joins one or more values from left to right.
     pub fn fold(&mut self, operator: &str, values: impl IntoIterator<Item = Wire>) -> Wire {
         values
