@@ -14,9 +14,9 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from maze_agent import MODEL, NO_ACTION, Agent, features
 from minigrid.core.grid import Grid
 from minigrid.core.mission import MissionSpace
 from minigrid.core.world_object import Goal
@@ -25,7 +25,6 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 ROUNDS, EPISODES, SIZE, MOST_TESTS = 10, 200, 21, 16
-WALL, GOAL, NO_ACTION = 2, 8, 3
 
 
 class PerfectMaze(MiniGridEnv):
@@ -69,29 +68,26 @@ class Runs:
         return float(np.mean(agreed / np.bincount(self.episodes)))
 
 
-def play(agent: Any, envs: list[PerfectMaze], first_seed: int, tree: DecisionTreeClassifier | None) -> Runs:
+def play(agent: Agent, envs: list[PerfectMaze], first_seed: int, tree: DecisionTreeClassifier | None) -> Runs:
     """Steps all episodes together, so that the agent and the tree each run once a step."""
     seen = [env.reset(seed=first_seed + index)[0] for index, env in enumerate(envs)]
     live, last = np.arange(len(envs)), np.full(len(envs), NO_ACTION)
-    hidden = cell = np.zeros((1, len(envs), 64), np.float32)
+    agent.reset(len(envs))
     returns, steps = np.zeros(len(envs)), []
     while len(live):
         image = np.stack([one["image"] for one in seen])
         direction = np.array([one["direction"] for one in seen], np.int64)
-        inputs = {"image": image, "direction": direction, "h_in": hidden, "c_in": cell}
-        logits, hidden, cell = agent.run(["logits", "h_out", "c_out"], inputs)
-        kinds = image[..., 0].reshape(len(live), -1)
-        flags = [direction[:, None] == np.arange(4), last[:, None] == np.arange(3)]
-        features, labels = np.hstack([kinds == WALL, kinds == GOAL, *flags]), logits.argmax(1)
-        steps.append((features, labels, live))
-        actions = labels if tree is None else tree.predict(features)
+        rows, labels = features(image, direction, last), agent.logits(image, direction).argmax(1)
+        steps.append((rows, labels, live))
+        actions = labels if tree is None else tree.predict(rows)
         results = [envs[index].step(action) for index, action in zip(live, actions, strict=True)]
         returns[live] += [float(result[1]) for result in results]
         going = np.array([not (result[2] or result[3]) for result in results])
         seen = [result[0] for result, goes in zip(results, going, strict=True) if goes]
-        live, last, hidden, cell = live[going], actions[going], hidden[:, going], cell[:, going]
-    features, labels, episodes = map(np.concatenate, zip(*steps, strict=True))
-    return Runs(features, labels, episodes, returns)
+        live, last = live[going], actions[going]
+        agent.keep(going)
+    rows, labels, episodes = map(np.concatenate, zip(*steps, strict=True))
+    return Runs(rows, labels, episodes, returns)
 
 
 @dataclass
@@ -114,13 +110,10 @@ class Figures:
         return f"{self.tests} tests, solved {self.solved:.1%}, {returns}, agreement {agreements}"
 
 
-def dagger(model: Path) -> tuple[float, float | None]:
+def dagger() -> tuple[float, float | None]:
     """Returns the seconds taken in all, and those until the targets were first met."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
+    agent = Agent()
     started, met = time.perf_counter(), None
-    agent = onnxruntime.InferenceSession(model)
     envs = [PerfectMaze() for _ in range(EPISODES)]
     oracle_runs, gathered, tree = play(agent, envs, 0, None), [], None
     for number in range(1, ROUNDS + 1):
@@ -143,14 +136,14 @@ def dagger(model: Path) -> tuple[float, float | None]:
     return seconds, met
 
 
-def distill(retort: Path, model: Path, *options: str) -> tuple[float, float, Figures]:
+def distill(retort: Path, *options: str) -> tuple[float, float, Figures]:
     """Returns the seconds and the peak megabytes of the whole command, its final check included."""
     with tempfile.TemporaryDirectory() as folder:
         command = [
             str(retort),
             "distill",
             "--oracle",
-            str(model),
+            str(MODEL),
             "--out",
             f"{folder}/p.policy",
             "--json",
@@ -173,13 +166,13 @@ def distill(retort: Path, model: Path, *options: str) -> tuple[float, float, Fig
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("retort", type=Path, help="the release build of the command")
-    retort, model = parser.parse_args().retort, Path(__file__).parent / "agents" / "accel_small.onnx"
+    retort = parser.parse_args().retort
 
-    seconds, megabytes, figures = distill(retort, model)
+    seconds, megabytes, figures = distill(retort)
     print(f"retort, {seconds:.1f} s, {megabytes:.0f} MB: {figures}", flush=True)
-    capped = (distill(retort, model, "--time-limit", str(2**power / 4)) for power in range(6))
+    capped = (distill(retort, "--time-limit", str(2**power / 4)) for power in range(6))
     retort_met = next((seconds for seconds, _, figures in capped if figures.meets_targets()), None)
-    baseline_seconds, baseline_met = dagger(model)
+    baseline_seconds, baseline_met = dagger()
     print(f"retort is {baseline_seconds / seconds:.1f} times as fast")
     for name, met in [("retort", retort_met), ("the baseline", baseline_met)]:
         print(

@@ -1,7 +1,8 @@
 """Return and agreement against size: Retort's programs beside scikit-learn DAgger and VIPER trees.
 
-Each tree is written as rule text, so `retort` plays and measures both sides alike, on seeds that neither has seen.
-The trees' figures are cached, because fitting them takes minutes.
+Each tree is written as rule text, so `retort` plays and measures both sides alike, on unseen seeds.
+The trees' figures are cached, because fitting them takes minutes. It needs h5py, matplotlib, onnxruntime
+and scikit-learn.
 
 Usage: python benches/trees.py target/release/retort PROGRAMS
 where PROGRAMS/cluttered and PROGRAMS/four-rooms each hold .policy files of several sizes.
