@@ -127,7 +127,9 @@ impl<'a> Record<'a> {
         };
         let mut wanted =
             (0..seeds.count()).filter_map(|index| seeds.get(index)).filter(|seed| !is_stored(seed));
-        let mut sink = Sink { reported: writer.saved(), writer, next: 0, early: BTreeMap::new() };
+        let spare = SegQueue::new();
+        let mut sink =
+            Sink { reported: writer.saved(), writer, next: 0, early: BTreeMap::new(), spare: &spare };
         let rounds = std::iter::repeat_with(|| Vec::from_iter(wanted.by_ref().take(ROUND)));
         let mut rounds = rounds.take_while(|round| !round.is_empty());
         if let Err(error) = rounds.try_for_each(|round| self.play_round(&round, &mut sink, runner)) {
@@ -141,20 +143,21 @@ impl<'a> Record<'a> {
         Ok(dataset)
     }
 
-    fn play_round(&self, seeds: &[u64], sink: &mut Sink, runner: &Runner) -> Result<(), Error> {
+    fn play_round(&self, seeds: &[u64], sink: &mut Sink<'_>, runner: &Runner) -> Result<(), Error> {
         let turns: HashMap<u64, usize> = seeds.iter().copied().zip(sink.next..).collect();
         if turns.len() < seeds.len() {
             return Err(Error::Setting("a seed is listed twice".into()));
         }
-        let (coders, blank) = (SegQueue::new(), Codec::new(sink.writer.header()));
+        let (codecs, blank, spare) = (SegQueue::new(), Codec::new(sink.writer.header()), sink.spare);
         let sink = Mutex::new(sink);
         self.rollout().try_play(Seeds::listed(seeds), runner, |episode| {
             // Episodes are coded on the threads that played them, and wait for their turn in that small form.
-            let (mut codec, mut scratch) = coders.pop().unwrap_or_else(|| (blank.clone(), Batch::default()));
-            let coded = codec.encode(episode, &mut scratch).map(|()| scratch.clone());
-            coders.push((codec, scratch));
+            let mut codec = codecs.pop().unwrap_or_else(|| blank.clone());
+            let mut coded = spare.pop().unwrap_or_default();
+            let outcome = codec.encode(episode, &mut coded);
+            codecs.push(codec);
             let mut sink = sink.lock().unwrap_or_else(PoisonError::into_inner);
-            let coded = coded.map_err(|cause| cause.at(sink.writer.path()))?;
+            outcome.map_err(|cause| cause.at(sink.writer.path()))?;
             sink.accept(turns[&episode.seed], coded, runner)
         })?;
         Ok(())
@@ -162,18 +165,21 @@ impl<'a> Record<'a> {
 }
 
 /// Puts episodes back in the order of their seeds, and writes them.
-struct Sink {
+struct Sink<'a> {
     writer: DatasetWriter,
     next: usize,
     early: BTreeMap<usize, Batch>,
+    /// Batches to use again. Freeing them would leave holes in the heap, which slow an ONNX runtime down.
+    spare: &'a SegQueue<Batch>,
     reported: u64,
 }
 
-impl Sink {
+impl Sink<'_> {
     fn accept(&mut self, turn: usize, episode: Batch, runner: &Runner) -> Result<(), Error> {
         self.early.insert(turn, episode);
         while let Some(episode) = self.early.remove(&self.next) {
             self.writer.push_coded(&episode)?;
+            self.spare.push(episode);
             self.next += 1;
         }
         self.report(runner);
