@@ -40,6 +40,12 @@ pub fn decode<'a>(
 ) -> Result<(), Malformed> {
     let (mut value, mut strides) = (from.below(count)?, strides_for(actions));
     *places.next().ok_or(Malformed)? = value as u64;
+    // A mission never changes.
+    if from.rest().get(..actions.len()).is_some_and(|codes| codes.iter().fold(0, |all, code| all | code) == 0)
+    {
+        places.for_each(|place| *place = value as u64);
+        return from.take(actions.len()).map(drop);
+    }
     for ((place, code), &action) in places.zip(from.all_below(actions.len(), count)?).zip(actions) {
         if code != 0 {
             strides[action] = wrap(strides[action] + code, count);

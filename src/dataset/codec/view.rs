@@ -118,7 +118,7 @@ impl ViewCoder {
         let [surprises, masks, changes, fresh] = streams else { return Err(Malformed) };
         let (cells, surprises) = (self.size * self.size, surprises.take(actions.len() + 1)?);
         let (symbols, mut used) = (fresh.rest(), 0);
-        let mut previous: &[Cell] = &[];
+        let (mut previous, mut unknown): (&[Cell], _) = (&[], [0; MAX_CELLS.div_ceil(64)]);
         self.map.restart();
         for ((view, step), &surprise) in views.zip(steps(&self.moves, actions)).zip(surprises) {
             let (view, saw_all) = (view.as_chunks_mut().0, self.map.sees_all());
@@ -127,15 +127,20 @@ impl ViewCoder {
                 view.copy_from_slice(previous);
                 continue;
             }
-            let is_shifted = step.advances && surprise == 0 && saw_all && self.map.sees_all();
-            if is_shifted {
+            let only = if surprise != 0 || !self.map.sees_all() {
+                None
+            } else if step.advances && saw_all {
                 view[1..].copy_from_slice(&previous[..cells - 1]);
-            }
+                Some(&self.front[..])
+            } else {
+                self.map.look(None, |window| window.recall(&self.symbols.cells, view, &mut unknown));
+                Some(&unknown[..self.front.len()])
+            };
             require(surprise <= BLOCKED | NEW_MASK | CHANGES)?;
             if surprise & NEW_MASK != 0 {
                 self.map.set_mask(masks.take(cells.div_ceil(8))?);
             }
-            used += self.map.look(is_shifted.then_some(&self.front), |mut window| {
+            used += self.map.look(only, |mut window| {
                 if surprise & CHANGES != 0 {
                     for _ in 0..changes.below(cells + 1)? {
                         window.forget(changes.below(cells)?);

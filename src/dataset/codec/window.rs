@@ -62,6 +62,19 @@ impl Window<'_> {
         count
     }
 
+    /// Writes every cell of a view as the map has it, and finds the set of those that it lacks.
+    #[inline(never)]
+    pub fn recall(self, cells: &[Cell; 256], view: &mut [Cell], unknown: &mut [u64]) {
+        let Self { symbols, offsets, place, .. } = self;
+        for ((view, offsets), unknown) in view.chunks_mut(64).zip(offsets.chunks(64)).zip(unknown) {
+            *unknown = view.iter_mut().zip(offsets).rfold(0, |set, (cell, &offset)| {
+                let symbol = symbols[place_at(place, offset)];
+                *cell = cells[usize::from(symbol)];
+                2 * set + u64::from(symbol == UNKNOWN)
+            });
+        }
+    }
+
     /// Writes these cells into a view, taking those that the map lacks from `fresh`. Returns how many
     /// it took, which is more than there are if they ran out.
     #[inline(never)]
