@@ -20,6 +20,10 @@ const HOTTEST: f64 = 2.0;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
+    /// A second sample by which to fill holes, half of the time.
+    pub aimed: Option<&'a Sample>,
+    /// The sample that fills the holes of the change at hand.
+    pub guide: &'a Sample,
     pub catalogue: &'a Catalogue<'a>,
     pub price: f64,
     /// Whether the labels choose what fills a hole.
@@ -32,6 +36,7 @@ impl Editor<'_> {
     /// A neighbour of the rules, or `None` if the change drawn does not apply.
     pub fn propose(&mut self, rules: &Rules) -> Option<Rules> {
         let mut rules = rules.clone();
+        self.guide = self.aimed.filter(|_| self.rng.random()).unwrap_or(self.sample);
         if self.rng.random_bool(0.3) {
             self.reshape(&mut rules);
         }
@@ -165,14 +170,13 @@ impl Editor<'_> {
 
     /// Draws an atom, or its opposite, for the hole. The more steps it gets right, the likelier it is.
     fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<AtomId>) -> Option<Rules> {
-        let [mut wants_true, mut wants_false] =
-            [true, false].map(|hole| self.sample.right_steps(rules, hole));
+        let [mut wants_true, mut wants_false] = [true, false].map(|hole| self.guide.right_steps(rules, hole));
         let right_if_true = wants_true.clone();
         bits::keep(&mut wants_true, &wants_false, false);
         bits::keep(&mut wants_false, &right_if_true, false);
         let phase = self.rng.random::<u32>() as usize;
         let [helped, harmed] =
-            [&wants_true, &wants_false].map(|set| self.sample.overlaps(set, WORDS_READ, phase));
+            [&wants_true, &wants_false].map(|set| self.guide.overlaps(set, WORDS_READ, phase));
         let [all_helped, all_harmed] =
             [&wants_true, &wants_false].map(|set| bits::count(set) as f64 / Sample::STEPS as f64);
         self.work += 2 * work::on_sample(rules) + work::of_fill(helped.len());

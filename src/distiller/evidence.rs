@@ -14,6 +14,8 @@ const FADING: f64 = 0.6;
 const FORGOTTEN: f64 = 0.1;
 /// The most mistakes of one program to dwell on.
 const NEW_MISTAKES: usize = 128;
+/// The last steps of a failed run, which are those of its loop.
+const END_OF_RUN: usize = 32;
 
 /// Whose run a step comes from.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,6 +34,7 @@ struct Run {
     labels: Vec<Outcome>,
     origin: Origin,
     weight: f64,
+    failed: bool,
 }
 
 pub(super) struct Evidence<'a> {
@@ -61,7 +64,7 @@ impl Run {
             mode
         };
         sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), set_mode, &mut rows);
-        Self { rows, labels, origin, weight: 1.0 }
+        Self { rows, labels, origin, weight: 1.0, failed: episode.solved == Some(false) }
     }
 
     fn step(&self, index: usize) -> Step<'_> {
@@ -96,7 +99,19 @@ impl<'a> Evidence<'a> {
 
     /// A sample in which past mistakes are half of the steps, so that each outweighs the price of a test.
     pub fn focused_sample(&self, rng: &mut Generator) -> Sample {
-        let mut steps: Vec<Step<'_>> = self.past_mistakes().cycle().take(Sample::STEPS / 2).collect();
+        self.sample_dwelling_on(self.past_mistakes().collect(), Sample::STEPS / 2, rng)
+    }
+
+    /// A sample in which the ends of the latest program's failed runs, where it loops, stand out.
+    pub fn failure_sample(&self, rng: &mut Generator) -> Sample {
+        let failed = self.runs.iter().filter(|run| run.is_programs() && run.failed && run.weight == 1.0);
+        let ends =
+            failed.flat_map(|run| (0..run.labels.len()).rev().take(END_OF_RUN).map(|index| run.step(index)));
+        self.sample_dwelling_on(ends.collect(), Sample::STEPS / 4, rng)
+    }
+
+    fn sample_dwelling_on(&self, chosen: Vec<Step<'_>>, count: usize, rng: &mut Generator) -> Sample {
+        let mut steps: Vec<Step<'_>> = chosen.into_iter().cycle().take(count).collect();
         steps.extend(self.typical_steps(Sample::STEPS - steps.len(), rng));
         Sample::new(self.catalogue, steps)
     }
@@ -123,7 +138,7 @@ impl<'a> Evidence<'a> {
         self.runs.iter().flat_map(|run| (0..run.labels.len()).map(|index| run.step(index)))
     }
 
-    fn past_mistakes(&self) -> impl Iterator<Item = Step<'_>> + Clone {
+    fn past_mistakes(&self) -> impl Iterator<Item = Step<'_>> {
         self.mistakes.iter().map(|(row, label)| (&**row, *label))
     }
 

@@ -10,6 +10,8 @@ pub enum Idea {
     FittedStarts,
     /// Choosing new atoms by the labels, and not at random.
     GuidedEdits,
+    /// Guiding half of the edits by the last steps of failed episodes.
+    AimedEdits,
     /// Giving up a trial once it falls behind the current program's.
     Racing,
     /// Trying candidates on many more levels, new in each round, while they fall short of the oracle.

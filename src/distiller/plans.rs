@@ -10,6 +10,9 @@ pub(super) const CHAINS: usize = 8;
 /// Until each share of the budget is spent: how many lineages go on, and how many chains start afresh.
 const WINNOWING: [(f64, usize, usize); 4] = [(0.06, 6, 2), (0.25, 4, 0), (0.55, 2, 0), (f64::INFINITY, 1, 0)];
 
+/// The highest price tried, as a multiple of the usual one.
+const DEAREST: f64 = 30.0;
+
 /// Half of the chains start afresh and half from the best so far. The odd prices fill in the frontier.
 pub(super) fn broad<'a>(
     known: &'a Frontier,
@@ -34,6 +37,7 @@ pub(super) fn broad<'a>(
 
 /// For a hard task: the chains carry on from the best of the last round's, ever fewer as the budget runs out.
 pub(super) fn deep<'a>(
+    known: &'a Frontier,
     lineages: &'a [Candidate],
     price: f64,
     spent: f64,
@@ -45,5 +49,17 @@ pub(super) fn deep<'a>(
     let (_, kept, fresh) = WINNOWING.into_iter().find(|(until, ..)| spent < *until).unwrap_or_default();
     let starts = ranked.into_iter().take(kept).cycle().map(|start| Some(&start.rules));
     let starts = std::iter::repeat_n(None, if may_restart { fresh } else { 0 }).chain(starts);
-    starts.take(CHAINS).map(|start| Plan { start, price, is_focused: false, seed: rng.random() }).collect()
+    let mut plans: Vec<Plan<'a>> = starts
+        .take(CHAINS - 1)
+        .map(|start| Plan { start, price, is_focused: false, seed: rng.random() })
+        .collect();
+    // One chain works at a higher price, so that the frontier's small programs improve too.
+    let price = price * DEAREST.powf(rng.random_range(0.3..1.0));
+    plans.push(Plan {
+        start: known.best(price).map(|start| &start.rules),
+        price,
+        is_focused: false,
+        seed: rng.random(),
+    });
+    plans
 }

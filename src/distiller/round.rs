@@ -23,6 +23,8 @@ pub(super) struct Round<'a> {
     pub typical: &'a Sample,
     /// When some candidate is nearly exact, the sample that dwells on its mistakes.
     pub focused: Option<&'a Sample>,
+    /// When programs fall short of the oracle, the sample that dwells on where they fail.
+    pub aimed: Option<&'a Sample>,
     pub max_tests: usize,
     pub runner: &'a Runner,
     pub is_over: &'a (dyn Fn() -> bool + Sync),
@@ -102,7 +104,16 @@ impl Round<'_> {
 
     fn chain<'s>(&'s self, sample: &'s Sample, price: f64, seed: u64) -> Chain<'s> {
         let (rng, is_guided) = (Generator::seed_from_u64(seed), self.distiller.uses(Idea::GuidedEdits));
-        let editor = Editor { sample, catalogue: self.catalogue, price, is_guided, rng, work: 0 };
+        let editor = Editor {
+            sample,
+            aimed: self.aimed,
+            guide: sample,
+            catalogue: self.catalogue,
+            price,
+            is_guided,
+            rng,
+            work: 0,
+        };
         Chain {
             editor,
             max_tests: self.max_tests,

@@ -11,7 +11,7 @@ use crate::{Estimate, Seeds};
 /// The agreement given up for falling short by the whole of the oracle's return.
 const SHORTFALL_WEIGHT: f64 = 1.0;
 /// The standard errors by which a candidate may trail before it leaves a race.
-const BENEFIT_OF_DOUBT: f64 = 1.0;
+const BENEFIT_OF_DOUBT: f64 = 0.4;
 /// Before any level has differed, one might: by this share of the oracle's return.
 const UNSEEN_DIFFERENCE: f64 = 0.25;
 const LEVELS_BETWEEN_LOOKS: usize = 16;
@@ -105,6 +105,8 @@ pub(super) struct Trial {
     levels: Vec<Option<Played>>,
     /// For each part, how steeply the charge rises with a unit of return lost, and with a level lost.
     slopes: Vec<(f64, f64)>,
+    /// The level from which a race against it starts. That moves on, as it was lucky on the levels that let it in.
+    race_from: usize,
     pub mean_return: f64,
     /// Whether its return is below the oracle's in any part.
     pub falls_short: bool,
@@ -133,6 +135,7 @@ pub(super) struct Scorer<'a> {
     race: Option<Race<'a>>,
     levels: Vec<Option<Played>>,
     lost: usize,
+    first: usize,
     /// Quick episodes end first, so only an unbroken run of levels from the first is a fair sample.
     compared: usize,
     /// The sum over those levels of the charge saved against the rival, and the sum of its squares.
@@ -141,14 +144,21 @@ pub(super) struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(standard: &'a Standard, race: Option<Race<'a>>) -> Self {
+        let first = race.and_then(|race| race.rival).map_or(0, |rival| rival.race_from);
         Self {
             standard,
             race,
+            first,
             levels: vec![None; standard.levels.len()],
             lost: 0,
             compared: 0,
             saved: (0.0, 0.0),
         }
+    }
+
+    /// The order in which to play the levels.
+    pub fn order(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.first..self.levels.len()).chain(0..self.first)
     }
 
     /// Takes in one level's result, and says whether to go on.
@@ -163,10 +173,9 @@ impl<'a> Scorer<'a> {
             return ControlFlow::Break(());
         }
         let Some(rival) = rival.filter(|rival| rival.charge > 0.0) else { return ControlFlow::Continue(()) };
-        while let Some((Some(own), Some(other))) =
-            self.levels.get(self.compared).copied().zip(rival.levels.get(self.compared).copied())
-        {
-            let (per_reward, per_level) = rival.slopes[self.standard.levels[self.compared].part];
+        for level in self.order().skip(self.compared) {
+            let Some((own, other)) = self.levels[level].zip(rival.levels[level]) else { break };
+            let (per_reward, per_level) = rival.slopes[self.standard.levels[level].part];
             let saved = per_reward * f64::from(own.reward - other.reward)
                 + per_level * (f64::from(other.lost) - f64::from(own.lost));
             self.saved = (self.saved.0 + saved, self.saved.1 + saved * saved);
@@ -213,6 +222,8 @@ impl<'a> Scorer<'a> {
                 f64::from(lost_share > 0.0) * per_level,
             ));
         }
-        Trial { levels: self.levels, ..trial }
+        let race_from =
+            if trial.falls_short { (self.first + levels.len() * 5 / 13) % levels.len() } else { 0 };
+        Trial { levels: self.levels, race_from, ..trial }
     }
 }

@@ -22,6 +22,8 @@ use crate::{Error, Problem, Progress, Runner, Seeds};
 /// A chain's work in the first round, as a share of the budget, and its growth from round to round.
 const FIRST_DURATION: f64 = 0.0012;
 const GROWTH: f64 = 1.2;
+/// Fresh levels take a while to make, so rounds that use them are longer.
+const LEAST_HARD_DURATION: f64 = 0.004;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
 /// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
@@ -98,7 +100,7 @@ impl<'a> Search<'a> {
                 break;
             }
             self.label_runs(&best)?;
-            share *= GROWTH;
+            share = (share * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
         }
         Ok(())
     }
@@ -132,6 +134,8 @@ impl<'a> Search<'a> {
         let (trials, is_hard, spent, price) = (self.trials()?, self.is_hard(), self.spent(), self.price);
         let typical = self.evidence.typical_sample(&mut self.rng);
         let focused = self.frontier.nearly_exact(price).map(|_| self.evidence.focused_sample(&mut self.rng));
+        let aimed = (is_hard && self.distiller.uses(Idea::AimedEdits))
+            .then(|| self.evidence.failure_sample(&mut self.rng));
         let is_over = || self.runner.stop().is_requested() || is_past(self.deadline);
         let Self { distiller, catalogue, runner, ref evidence, .. } = *self;
         let (trials, typical, focused, max_tests) =
@@ -143,6 +147,7 @@ impl<'a> Search<'a> {
             trials,
             typical,
             focused,
+            aimed: aimed.as_ref(),
             max_tests,
             runner,
             is_over: &is_over,
@@ -158,7 +163,7 @@ impl<'a> Search<'a> {
         let (before, may_restart) = (best_score(&frontier), catalogue.start.is_none());
 
         let plans = match is_hard {
-            true => plans::deep(&known, price, spent, may_restart, &mut self.rng),
+            true => plans::deep(&frontier, &known, price, spent, may_restart, &mut self.rng),
             false => plans::broad(&frontier, price, may_restart, &mut self.rng),
         };
         let findings = round.explore(&plans, duration)?;

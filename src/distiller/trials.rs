@@ -78,7 +78,7 @@ impl<'a> Trials<'a> {
         let mut scorer = Scorer::new(&self.standard, race);
         *work += work::COMPILE;
         let compiled = self.compiled.as_ref().and_then(|levels| {
-            levels.play(&RuleTable::new(rules, &self.catalogue.sensor)?, 0..levels.len(), |run| {
+            levels.play(&RuleTable::new(rules, &self.catalogue.sensor)?, scorer.order(), |run| {
                 *work += work::COMPILED_EPISODE + u64::from(run.steps) * work::COMPILED_STEP;
                 scorer.note(run.level, run.reward, run.solved)
             })
@@ -99,18 +99,20 @@ impl<'a> Trials<'a> {
         runner: &Runner,
         work: &mut u64,
     ) -> Result<ControlFlow<()>, Error> {
-        let (program, runner, mut levels) = (self.catalogue.program(rules)?, runner.clone().threads(1), 0..);
-        for seeds in self.standard.seeds().chunks(LIVE_BATCH) {
+        let (program, runner) = (self.catalogue.program(rules)?, runner.clone().threads(1));
+        let (order, all_seeds): (Vec<usize>, _) = (scorer.order().collect(), self.standard.seeds());
+        for levels in order.chunks(LIVE_BATCH) {
+            let seeds: Vec<u64> = levels.iter().map(|&level| all_seeds[level]).collect();
             let runs = Rollout::new(self.env, Player::greedy(&program)).play(
-                Seeds::listed(seeds),
+                Seeds::listed(&seeds),
                 &runner,
                 Outcome::of,
             )?;
             *work += runs.iter().map(|run| run.steps as u64 * work::LIVE_STEP).sum::<u64>();
             if runs
                 .iter()
-                .zip(&mut levels)
-                .try_for_each(|(run, level)| scorer.note(level, run.reward, run.solved != Some(false)))
+                .zip(levels)
+                .try_for_each(|(run, &level)| scorer.note(level, run.reward, run.solved != Some(false)))
                 .is_break()
             {
                 return Ok(ControlFlow::Break(()));

@@ -7,9 +7,9 @@ pub(super) const BUDGET: f64 = 110e9;
 
 pub(super) const EDIT: u64 = 2_000;
 pub(super) const COMPILE: u64 = 5_000;
-pub(super) const LEVEL_BYTE: u64 = 5;
-pub(super) const COMPILED_EPISODE: u64 = 60;
-pub(super) const COMPILED_STEP: u64 = 8;
+pub(super) const LEVEL_BYTE: u64 = 9;
+pub(super) const COMPILED_EPISODE: u64 = 200;
+pub(super) const COMPILED_STEP: u64 = 11;
 pub(super) const LIVE_STEP: u64 = 80;
 pub(super) const ORACLE_STEP: u64 = 2_000;
 

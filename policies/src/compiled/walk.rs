@@ -1,6 +1,6 @@
 //! The closed loop of compiled rules on levels made beforehand: the hot path of search.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use multiversion::multiversion;
 
@@ -21,19 +21,19 @@ pub struct Played {
 }
 
 impl Levels {
-    /// Plays the rules on a range of the levels, reporting episodes as they end until told to stop.
+    /// Plays the rules on the levels at these indices, reporting episodes as they end until told to stop.
     ///
     /// The table must come from the sensor that read the levels. `None` if it plainly does not, or if
     /// it takes an action that was left out.
     pub fn play(
         &self,
         table: &RuleTable,
-        levels: Range<usize>,
+        levels: impl IntoIterator<Item = usize>,
         mut report: impl FnMut(Played) -> ControlFlow<()>,
     ) -> Option<ControlFlow<()>> {
         let offered = table.outcomes.iter().all(|&(_, action)| usize::from(action) < self.actions);
-        let levels = levels.start..levels.end.min(self.len());
-        (offered && table.layout == self.layout).then(|| walk(self, table, levels, &mut report))
+        let mut levels = levels.into_iter().filter(|&level| level < self.len());
+        (offered && table.layout == self.layout).then(|| walk(self, table, &mut levels, &mut report))
     }
 }
 
@@ -41,13 +41,13 @@ impl Levels {
 fn walk(
     levels: &Levels,
     table: &RuleTable,
-    mut waiting: Range<usize>,
+    waiting: &mut dyn Iterator<Item = usize>,
     report: &mut dyn FnMut(Played) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let mut lanes = Lanes::new(levels, table);
     let (mut live, mut free, mut ended) = (0, u32::MAX >> (32 - LANES), [Played::default(); LANES]);
     loop {
-        for (lane, level) in each(free).zip(&mut waiting) {
+        for (lane, level) in each(free).zip(&mut *waiting) {
             lanes.begin(lane, level);
             live |= 1 << lane;
         }
