@@ -4,29 +4,29 @@ use retort_envs::EnvSpec;
 use retort_policies::Program;
 
 use crate::check::Outcome;
-use crate::{ActionMode, Error, Player, Rollout, Runner, Seeds};
+use crate::rollout::share_equal;
+use crate::{Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
 
 /// The agreement that a test must bring to be worth reading.
-pub(crate) const PRICE: f64 = 0.0015;
-const SAMPLED_PRICE: f64 = 0.01;
+pub(crate) const PRICE: f64 = 0.001;
+const PRICE_OF_CHANCE: f64 = 0.02;
 /// Never disagreeing is worth this many tests, so that a rare rule of the oracle's is not priced out.
 pub(crate) const EXACTNESS_IN_TESTS: f64 = 8.0;
 const LOSS_WEIGHT: f64 = 0.5;
 
-/// The price of a test against an oracle that acts in this way.
+/// The price of a test against the oracle of these episodes.
 ///
-/// A sampled oracle's choices are partly chance, so matching more of them is worth much less.
-pub(crate) fn price(mode: ActionMode) -> f64 {
-    match mode {
-        ActionMode::Greedy => PRICE,
-        ActionMode::Sampled => SAMPLED_PRICE,
-    }
+/// Where a sampled oracle's choices are chance, matching more of them is worth less, so the price rises.
+pub(crate) fn price(examples: &[Episode]) -> f64 {
+    let by_chance: Estimate =
+        examples.iter().map(|run| 1.0 - share_equal(&run.actions, &run.driver.best)).collect();
+    PRICE + PRICE_OF_CHANCE * by_chance.mean()
 }
 
 /// Agreement, less the price of the tests, less a charge for lost levels.
-pub(crate) fn merit(agreement: f64, tests: usize, lost_share: f64, mode: ActionMode) -> f64 {
+pub(crate) fn merit(agreement: f64, tests: usize, price: f64, lost_share: f64) -> f64 {
     let bonus = if agreement >= 1.0 { EXACTNESS_IN_TESTS } else { 0.0 };
-    agreement - price(mode) * (tests as f64 - bonus) - loss_charge(lost_share)
+    agreement - price * (tests as f64 - bonus) - loss_charge(lost_share)
 }
 
 /// The charge for losing a share of levels: those that the oracle solves and the program does not.

@@ -2,6 +2,8 @@
 
 mod closed_loop;
 mod fidelity;
+mod hard;
+mod memory_agent;
 mod onnx_rollouts;
 mod recovery;
 
@@ -13,11 +15,13 @@ use retort_rl::oracles::OnnxOracle;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn() -> Outcome;
 
-const PARTS: [(&str, Part); 4] = [
+const PARTS: [(&str, Part); 6] = [
     ("fidelity", fidelity::run),
     ("recovery", recovery::run),
     ("closed-loop", closed_loop::run),
     ("onnx-rollouts", onnx_rollouts::run),
+    ("hard", hard::run),
+    ("ablation", hard::ablate),
 ];
 
 fn main() -> Outcome {
@@ -43,5 +47,9 @@ fn agent(env: &EnvSpec) -> Outcome<OnnxOracle> {
 
 /// What `SEED` says, or 0. It moves every part to other levels and other random programs.
 fn first_seed() -> Outcome<u64> {
-    Ok(std::env::var("SEED").map_or(Ok(0), |seed| seed.parse())?)
+    setting("SEED", 0)
+}
+
+fn setting<T: std::str::FromStr<Err: std::error::Error + 'static>>(name: &str, default: T) -> Outcome<T> {
+    Ok(std::env::var(name).map_or(Ok(default), |text| text.parse())?)
 }

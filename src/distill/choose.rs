@@ -4,7 +4,7 @@ use retort_envs::EnvSpec;
 use retort_policies::Program;
 
 use crate::check::{Outcome, replay_all};
-use crate::merit::{Losses, merit};
+use crate::merit::{Losses, merit, price};
 use crate::rollout::share_equal;
 use crate::seeds::{Purpose, generator};
 use crate::{ActionMode, Episode, Error, Estimate, Player, Problem, Progress, Rollout, Runner, Seeds};
@@ -52,6 +52,7 @@ pub(super) fn validate(
         problem.env.map_or((vec![true; runs.len()], false), |env| keeping_up(env, held_out, &runs));
 
     let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
+    let price = price(problem.examples);
     let mut best: Option<(usize, f64)> = None;
     for (index, finalist) in
         finalists.iter_mut().enumerate().filter(|(index, _)| keeps_up[*index]).take(CONTENDERS)
@@ -62,7 +63,7 @@ pub(super) fn validate(
             .transpose()?;
         let agreement =
             finalist.on_oracle_runs.midpoint(finalist.on_program_runs.unwrap_or(finalist.on_oracle_runs));
-        let merit_losing = |share| merit(agreement, program.size(), share, problem.mode);
+        let merit_losing = |share| merit(agreement, program.size(), price, share);
         let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
         // Where no program matches the oracle, lost levels are common and already count in the return.
         let losses = live.filter(|_| matches_oracle && beats_best(merit_losing(0.0)));

@@ -60,7 +60,7 @@ impl<'a> Search<'a> {
             problem,
             catalogue,
             runner,
-            price: price(problem.mode),
+            price: price(problem.examples),
             evidence: Evidence::new(catalogue),
             hard_levels: Vec::new(),
             frontier: Frontier::default(),
@@ -225,7 +225,10 @@ impl<'a> Search<'a> {
         if let Some(exact) = ranked.first().filter(|best| best.exact).map(|best| best.size) {
             ranked.retain(|rival| rival.size == exact || rival.agreement <= 0.9);
         }
-        ranked.iter().map(|candidate| Ok(self.catalogue.program(&tidied(&candidate.rules))?)).collect()
+        ranked
+            .iter()
+            .map(|candidate| Ok(self.catalogue.program(&tidied(&candidate.rules))?.simplified()))
+            .collect()
     }
 }
 

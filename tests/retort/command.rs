@@ -163,3 +163,54 @@ fn ctrl_c_saves_the_best_program_so_far() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(folder.json("run kept.policy --env MAZE --episodes 20")["solved"].as_f64().unwrap() > 0.9);
 }
+
+#[test]
+fn a_dataset_is_distilled_without_its_oracle() {
+    let folder = Folder::new();
+    folder.run("record --oracle follower.policy --env MAZE --episodes 200 --out runs.retort", 0);
+    let options = "--effort 0.02 --episodes 50 --out found.policy";
+    let report = folder.json(&format!("distill --data runs.retort {options} --frontier sizes"));
+    assert_eq!([&report["agreement"]["on_oracle_runs"], &report["program"]["solved"]], [1.0, 1.0]);
+    assert!(
+        report["agreement"]["on_program_runs"].is_null()
+            && report["unavailable"][0].as_str().unwrap().contains("oracle")
+    );
+    // The dataset has seeds 0 to 199, so the check plays the next ones.
+    assert_eq!(
+        report["program"]["steps"],
+        folder.json("run found.policy --env MAZE --seed 200 --episodes 50")["steps"]
+    );
+    assert_eq!(
+        folder.read(&format!("sizes/{:02}-tests.policy", report["tests"].as_u64().unwrap())),
+        folder.read("found.policy")
+    );
+    assert!(
+        folder
+            .run(&format!("distill --data runs.retort {options} --frontier sizes"), 2)
+            .1
+            .contains("not empty")
+    );
+    assert!(
+        folder
+            .run(&format!("distill --data runs.retort {options} --env MiniGrid-Empty-5x5-v0"), 2)
+            .1
+            .contains("spaces")
+    );
+
+    let with_oracle = folder.json(&format!("distill --data runs.retort --oracle follower.policy {options}"));
+    assert_eq!(
+        (&with_oracle["agreement"]["on_program_runs"], &with_oracle["oracle"]["steps"]),
+        (&1.0.into(), &report["program"]["steps"])
+    );
+}
+
+#[test]
+fn a_keyword_belongs_to_the_environment_before_it() {
+    let folder = Folder::new();
+    let check = "check spinner.policy --oracle spinner.policy --episodes 1";
+    let report = folder.json(&format!(
+        "{check} --env MAZE --env-arg max_steps=7 --env MAZE --env MAZE --env-arg max_steps=9"
+    ));
+    assert_eq!([0, 1, 2].map(|part| report["envs"][part]["oracle"]["steps"].clone()), [7, 242, 9]);
+    folder.run(&format!("{check} --env-arg size=9 --env MAZE --env MAZE"), 2);
+}

@@ -3,5 +3,6 @@
 mod check;
 mod command;
 mod distill;
+mod hard;
 mod rollout;
 mod support;
