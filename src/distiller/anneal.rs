@@ -40,6 +40,7 @@ impl Chain<'_> {
         found.offer(&current);
         while self.editor.work < began + duration && !(self.is_over)() {
             self.editor.work += work::EDIT;
+            self.editor.charge = current.trial.charge;
             let Some(rules) = self.editor.propose(&current.rules) else { continue };
             // Rules that are too long may still shrink.
             let Editor { catalogue, sample, .. } = self.editor;

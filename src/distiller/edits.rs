@@ -17,6 +17,7 @@ const WORDS_READ: usize = 96;
 /// The range of temperatures at which atoms are drawn, as multiples of the price of a test.
 const COOLEST: f64 = 0.05;
 const HOTTEST: f64 = 2.0;
+const BOLD_SHARE: f64 = 0.15;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
@@ -26,6 +27,8 @@ pub(super) struct Editor<'a> {
     pub guide: &'a Sample,
     pub catalogue: &'a Catalogue<'a>,
     pub price: f64,
+    /// What the rules being edited are charged for their play.
+    pub charge: f64,
     /// Whether the labels choose what fills a hole.
     pub is_guided: bool,
     pub rng: Generator,
@@ -191,8 +194,11 @@ impl Editor<'_> {
             let gain = helped - harm_weight * harmed;
             gains.extend([gain - cost, all_helped - harm_weight * all_harmed - gain - cost]);
         }
-        let temperature =
+        let usual =
             if self.is_guided { PRICE * COOLEST * (HOTTEST / COOLEST).powf(self.rng.random()) } else { 1.0 };
+        // A program that plays badly may need a change that the labels speak against.
+        let temperature =
+            if self.rng.random_bool(BOLD_SHARE) { usual.max(self.charge / 10.0) } else { usual };
         let drawn = self.draw(&gains, temperature)?;
         let literal = Condition::Atom((drawn / 2) as AtomId);
         let literal = if drawn % 2 == 0 { literal } else { !literal };

@@ -111,13 +111,16 @@ fn listed(rules: Rules) -> Rules {
     let is_backwards = (rule.then.atoms().len(), awkwardness(&rule.condition))
         > (rule.otherwise.atoms().len(), awkwardness(&negated(rule.condition.clone())));
     let Branch { condition, then, otherwise } = if is_backwards { flipped(*rule) } else { *rule };
-    match (sorted(condition), listed(then), listed(otherwise)) {
-        (Condition::Any(ways), then @ Decision::Act(_), otherwise)
+    match (sorted(condition), then) {
+        (Condition::Any(mut ways), then @ Decision::Act(_))
             if ways.iter().any(|way| way.parts().len() > 1) =>
         {
-            ways.into_iter().rfold(otherwise, |rest, way| Decision::branch(way, then.clone(), rest))
+            // The last way is the longest, and may itself read better the other way round.
+            let last = ways.pop().map(|way| listed(Decision::branch(way, then.clone(), otherwise.clone())));
+            ways.into_iter()
+                .rfold(last.unwrap_or(otherwise), |rest, way| Decision::branch(way, then.clone(), rest))
         }
-        (condition, then, otherwise) => Decision::branch(condition, then, otherwise),
+        (condition, then) => Decision::branch(condition, listed(then), listed(otherwise)),
     }
 }
 

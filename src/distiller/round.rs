@@ -110,6 +110,7 @@ impl Round<'_> {
             guide: sample,
             catalogue: self.catalogue,
             price,
+            charge: 0.0,
             is_guided,
             rng,
             work: 0,

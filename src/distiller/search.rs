@@ -19,11 +19,13 @@ use crate::merit::price;
 use crate::seeds::{Generator, Purpose, generator};
 use crate::{Error, Problem, Progress, Runner, Seeds};
 
-/// A chain's work in the first round, as a share of the budget, and its growth from round to round.
-const FIRST_DURATION: f64 = 0.0012;
+/// A chain's work in the first round, and its growth from round to round.
+const FIRST_DURATION: f64 = 130e6;
 const GROWTH: f64 = 1.2;
 /// Fresh levels take a while to make, so rounds that use them are longer.
-const LEAST_HARD_DURATION: f64 = 0.004;
+const LEAST_HARD_DURATION: f64 = 450e6;
+/// However small the budget, it is spread over this many rounds.
+const FEWEST_ROUNDS: f64 = 6.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
 /// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
@@ -74,11 +76,11 @@ impl<'a> Search<'a> {
     /// Alternates searching and asking the oracle, until a plateau or the end of the budget.
     pub fn run(&mut self) -> Result<(), Error> {
         self.evidence.add(self.problem.examples, Origin::Oracle, self.runner)?;
-        let (mut share, mut calm) = (FIRST_DURATION, 0);
+        let (mut duration, mut calm) = (FIRST_DURATION, 0);
         for number in 1.. {
-            let duration =
-                share.min((1.0 - self.spent()) / CHAINS as f64) * work::BUDGET * self.problem.budget.effort;
-            let gain = self.round(duration as u64)?;
+            let affordable =
+                (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * work::BUDGET * self.problem.budget.effort;
+            let gain = self.round(duration.min(affordable / CHAINS as f64) as u64)?;
             let Some(best) = self.frontier.best(self.price).cloned() else { break };
             let (spent, mean_return) =
                 (self.spent().min(1.0), self.problem.env.map(|_| best.trial.mean_return));
@@ -100,7 +102,7 @@ impl<'a> Search<'a> {
                 break;
             }
             self.label_runs(&best)?;
-            share = (share * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
+            duration = (duration * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
         }
         Ok(())
     }

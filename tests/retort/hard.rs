@@ -1,33 +1,21 @@
 //! Distilling what perfect mazes do not show: memory, mixtures, sampled oracles, edited programs, datasets.
 
-use retort_rl::envs::{EnvSpec, Observation, check_env};
-use retort_rl::oracles::{ScoreKind, from_factory, from_scores};
+use retort_rl::envs::{EnvSpec, check_env};
+use retort_rl::oracles::{ScoreKind, from_scores};
 use retort_rl::policies::Atom;
 use retort_rl::{ActionMode, Distill, Runner};
 
+use crate::memory_agent;
 use crate::support::*;
 
 #[test]
 fn an_oracle_with_long_memory_gets_a_program_with_it() {
-    let env = env(SMALL_MAZE);
-    // It follows the right wall until it first faces north, and then the left wall.
-    let oracle = from_factory("switcher", || {
-        let mut switched = false;
-        move |seen: Observation<'_>, taken: Option<usize>| {
-            switched |= seen.label("direction").unwrap() == "north";
-            let is_wall = |x: usize, y: usize| seen.array::<u8>("image").unwrap()[[x, y, 0]] == 2;
-            let (hand, side): (usize, _) = if switched { (0, 1) } else { (1, 3) };
-            match (taken == Some(2) && !is_wall(side, 4), is_wall(2, 3)) {
-                (true, _) => hand,
-                (false, false) => 2,
-                (false, true) => 1 - hand,
-            }
-        }
-    });
-    let distilled = Distill::new(&env, &oracle).effort(0.1).run(&Runner::new()).unwrap();
+    let env = env("MiniGrid-MemoryS11-v0");
+    let distilled = Distill::new(&env, &memory_agent::oracle()).effort(0.1).run(&Runner::new()).unwrap();
     let program = distilled.program;
     assert!(program.rules().atoms().iter().any(|atom| matches!(atom, Atom::Ever(_))), "{program}");
-    assert!(distilled.report.unwrap().least_agreement() > 0.99, "{program}");
+    let report = distilled.report.unwrap();
+    assert!(report.least_agreement() > 0.95 && report.program.solved > Some(0.95), "{program}\n{report}");
 }
 
 #[test]

@@ -4,5 +4,7 @@ mod check;
 mod command;
 mod distill;
 mod hard;
+#[path = "../../benches/main_job/memory_agent.rs"]
+mod memory_agent;
 mod rollout;
 mod support;
