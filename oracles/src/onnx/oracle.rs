@@ -14,7 +14,7 @@ use super::rung::Rung;
 use super::{Runtime, trace};
 use crate::{Actor, Oracle, OracleError, ScoreKind, Wiring};
 
-const ACCEL: &[u8] = include_bytes!("../../models/accel_small.onnx");
+const ACCEL: &[u8] = include_bytes!("../../models/accel.onnx");
 const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 /// An agent in an ONNX file, bound to one environment's spaces.
