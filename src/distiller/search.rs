@@ -91,6 +91,7 @@ impl<'a> Search<'a> {
                 agreement: best.agreement,
                 mean_return,
             });
+            self.runner.go_on()?;
             if spent >= 1.0 || is_past(self.deadline) {
                 break;
             }
