@@ -16,6 +16,7 @@ const COLD: f64 = 0.08;
 
 pub(super) struct Chain<'a> {
     pub editor: Editor<'a>,
+    pub heat: f64,
     pub max_tests: usize,
     /// Whether to give up trials that fall behind.
     pub races: bool,
@@ -53,7 +54,7 @@ impl Chain<'_> {
                 continue;
             }
             let elapsed = (self.editor.work - began) as f64 / duration as f64;
-            let temperature = price * HOT * (COLD / HOT).powf(elapsed);
+            let temperature = self.heat * price * HOT * (COLD / HOT).powf(elapsed);
             // Drawing the bar first lets most candidates fall before they are run.
             let bar = current.score(price) + temperature * self.editor.rng.random::<f64>().ln();
             let mut next = self.untried(rules);

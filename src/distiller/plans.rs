@@ -10,6 +10,8 @@ pub(super) const CHAINS: usize = 8;
 /// Until each share of the budget is spent: how many lineages go on, and how many chains start afresh.
 const WINNOWING: [(f64, usize, usize); 4] = [(0.06, 6, 2), (0.25, 4, 0), (0.55, 2, 0), (f64::INFINITY, 1, 0)];
 
+/// A hard task has deeper valleys, so its early rounds are this much hotter.
+const EARLY_HEAT: f64 = 6.0;
 /// The highest price tried, as a multiple of the usual one.
 const DEAREST: f64 = 30.0;
 
@@ -28,6 +30,7 @@ pub(super) fn broad<'a>(
         Plan {
             start: start.map(|start| &start.rules),
             price: factor * price,
+            heat: 1.0,
             is_focused: factor == 1.0,
             seed: rng.random(),
         }
@@ -49,15 +52,17 @@ pub(super) fn deep<'a>(
     let (_, kept, fresh) = WINNOWING.into_iter().find(|(until, ..)| spent < *until).unwrap_or_default();
     let starts = ranked.into_iter().take(kept).cycle().map(|start| Some(&start.rules));
     let starts = std::iter::repeat_n(None, if may_restart { fresh } else { 0 }).chain(starts);
+    let heat = 1.0 + EARLY_HEAT * (1.0 - spent).powi(2);
     let mut plans: Vec<Plan<'a>> = starts
         .take(CHAINS - 1)
-        .map(|start| Plan { start, price, is_focused: false, seed: rng.random() })
+        .map(|start| Plan { start, price, heat, is_focused: false, seed: rng.random() })
         .collect();
     // One chain works at a higher price, so that the frontier's small programs improve too.
     let price = price * DEAREST.powf(rng.random_range(0.3..1.0));
     plans.push(Plan {
         start: known.best(price).map(|start| &start.rules),
         price,
+        heat: 1.0,
         is_focused: false,
         seed: rng.random(),
     });

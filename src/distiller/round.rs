@@ -35,6 +35,8 @@ pub(super) struct Plan<'a> {
     /// `None` to start afresh.
     pub start: Option<&'a Rules>,
     pub price: f64,
+    /// The temperature, as a multiple of the usual one for that price.
+    pub heat: f64,
     /// Whether to chase exactness on the focused sample, if there is one, and not to run trials.
     pub is_focused: bool,
     pub seed: u64,
@@ -65,6 +67,7 @@ impl Round<'_> {
         self.runner.map(plans, |plan| {
             let focused = self.focused.filter(|_| plan.is_focused);
             let mut chain = self.chain(focused.unwrap_or(self.typical), plan.price, plan.seed);
+            chain.heat = plan.heat;
             let trials = self.trials.filter(|_| focused.is_none());
             let frontier = match plan.start {
                 Some(start) => chain.anneal(start.clone(), trials, duration)?,
@@ -117,6 +120,7 @@ impl Round<'_> {
         };
         Chain {
             editor,
+            heat: 1.0,
             max_tests: self.max_tests,
             races: self.distiller.uses(Idea::Racing),
             runner: self.runner,

@@ -30,7 +30,9 @@ const FEWEST_ROUNDS: f64 = 6.0;
 const PATIENCE: [usize; 2] = [3, 6];
 /// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
 const PAIRED_STEPS: f64 = 100_000.0;
-const FRESH_STEPS: f64 = 200_000.0;
+const FRESH_STEPS: f64 = 60_000.0;
+/// Late gains are small, so by the end the fresh levels have grown by this multiple.
+const FRESH_GROWTH: f64 = 3.0;
 const MOST_HARD_LEVELS: usize = 128;
 
 pub(super) struct Search<'a> {
@@ -122,9 +124,15 @@ impl<'a> Search<'a> {
         let Some(env) = self.problem.env else { return Ok(None) };
         let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
         let per_step = examples.len() as f64 / examples.iter().map(|run| run.steps as f64).sum::<f64>();
+        let spent = self.spent();
         let standard = if self.is_hard() && self.distiller.uses(Idea::FreshLevels) {
-            Standard::paired(env, &examples)
-                .on_average(env, Seeds::for_fitting(&mut self.rng, (FRESH_STEPS * per_step).ceil() as usize))
+            Standard::paired(env, &examples).on_average(
+                env,
+                Seeds::for_fitting(
+                    &mut self.rng,
+                    (FRESH_STEPS * (1.0 + FRESH_GROWTH * spent) * per_step).ceil() as usize,
+                ),
+            )
         } else {
             let ordinary = examples.iter().take((PAIRED_STEPS * per_step).ceil() as usize);
             Standard::paired(env, &self.hard_levels.iter().chain(ordinary).copied().collect::<Vec<_>>())

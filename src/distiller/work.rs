@@ -3,7 +3,7 @@
 use super::catalogue::Rules;
 
 /// The work at an effort of 1.
-pub(super) const BUDGET: f64 = 110e9;
+pub(super) const BUDGET: f64 = 90e9;
 
 pub(super) const EDIT: u64 = 2_000;
 pub(super) const COMPILE: u64 = 5_000;
