@@ -3,6 +3,7 @@
 NumPy and zstd get only the images, directions and actions, as bytes in whole arrays, which favours them.
 """
 
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -17,13 +18,13 @@ from minari.dataset.minari_storage import MinariStorage
 
 
 def seconds(job: Callable[[], object], turns: int) -> float:
-    """The least processor time that a job takes."""
+    """The median processor time of a job, as for Retort's own."""
     times = []
     for _ in range(turns):
         started = time.process_time()
         job()
         times.append(time.process_time() - started)
-    return min(times)
+    return statistics.median(times)
 
 
 def main(folder: Path) -> None:
