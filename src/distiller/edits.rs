@@ -6,7 +6,7 @@ use retort_policies::{Branch, Condition, Decision};
 
 use super::bits;
 use super::catalogue::{AtomId, Catalogue, Rules};
-use super::rewrite::{Value, flipped, merged, substitute, substitute_at};
+use super::rewrite::{Value, compacted, flipped, merged, substitute, substitute_at};
 use super::sample::{HOLE, NEXT_HOLE, Sample};
 use super::work;
 use crate::merit::PRICE;
@@ -49,7 +49,8 @@ impl Editor<'_> {
             40..60 => self.replace_atom(&rules),
             60..85 => self.shrink(&rules).and_then(|rules| self.grow(rules)),
             85..93 => self.move_rule(rules),
-            93..97 => self.change_action(rules),
+            93..95 => self.change_action(rules),
+            95..97 => self.copy_block(rules),
             _ => self.hoist_atom(rules),
         }
     }
@@ -134,6 +135,13 @@ impl Editor<'_> {
         let leaf = self.any_node(&mut rules, |node| !is_rule(node) && *node != action)?;
         *leaf = action;
         Some(substitute(&rules, &mut Value::atom))
+    }
+
+    /// Puts one block in another's place, so that two that do the same in different words can merge.
+    fn copy_block(&mut self, mut rules: Rules) -> Option<Rules> {
+        let block = self.any_node(&mut rules, is_rule)?.clone();
+        *self.any_node(&mut rules, |node| is_rule(node) && *node != block)? = block.clone();
+        Some(compacted(&rules))
     }
 
     /// Asks one atom first and specialises both branches, which finds shorter ways to say the same.

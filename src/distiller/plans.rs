@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::frontier::{Candidate, Frontier};
-use super::round::Plan;
+use super::round::{DEAREST, Plan};
 use crate::seeds::Generator;
 
 pub(super) const CHAINS: usize = 8;
@@ -12,8 +12,6 @@ const WINNOWING: [(f64, usize, usize); 4] = [(0.06, 6, 2), (0.25, 4, 0), (0.55, 
 
 /// A hard task has deeper valleys, so its early rounds are this much hotter.
 const EARLY_HEAT: f64 = 6.0;
-/// The highest price tried, as a multiple of the usual one.
-const DEAREST: f64 = 30.0;
 
 /// Half of the chains start afresh and half from the best so far. The odd prices fill in the frontier.
 pub(super) fn broad<'a>(

@@ -92,7 +92,8 @@ pub(super) fn tidied(rules: &Rules) -> Rules {
     listed(compacted(rules))
 }
 
-fn compacted(rules: &Rules) -> Rules {
+/// The same rules with every pair merged that can be.
+pub(super) fn compacted(rules: &Rules) -> Rules {
     let Decision::If(rule) = rules else { return rules.clone() };
     let mut rule = Branch {
         condition: rule.condition.clone(),

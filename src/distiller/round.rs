@@ -15,6 +15,9 @@ use super::{Distiller, Idea};
 use crate::seeds::Generator;
 use crate::{Error, Runner};
 
+/// The highest price tried, as a multiple of the usual one.
+pub(super) const DEAREST: f64 = 30.0;
+
 pub(super) struct Round<'a> {
     pub distiller: &'a Distiller,
     pub catalogue: &'a Catalogue<'a>,
@@ -67,14 +70,35 @@ impl Round<'_> {
         self.runner.map(plans, |plan| {
             let focused = self.focused.filter(|_| plan.is_focused);
             let mut chain = self.chain(focused.unwrap_or(self.typical), plan.price, plan.seed);
-            chain.heat = plan.heat;
             let trials = self.trials.filter(|_| focused.is_none());
+            chain.heat = plan.heat;
             let frontier = match plan.start {
+                _ if focused.is_some() => self.shrink_and_regrow(&mut chain, plan.start, duration)?,
                 Some(start) => chain.anneal(start.clone(), trials, duration)?,
                 None => self.start_afresh(&mut chain, trials, duration)?,
             };
             Ok(Findings { frontier, work: chain.editor.work })
         })
+    }
+
+    /// Anneals at a high price, which leaves a compact core, and then at the usual one, which adds the rare rules.
+    fn shrink_and_regrow(
+        &self,
+        chain: &mut Chain<'_>,
+        start: Option<&Rules>,
+        duration: u64,
+    ) -> Result<Frontier, Error> {
+        let price = chain.editor.price;
+        chain.editor.price *= DEAREST.powf(chain.editor.rng.random());
+        let mut found = match start {
+            Some(start) => chain.anneal(start.clone(), None, duration / 2)?,
+            None => self.start_afresh(chain, None, duration / 2)?,
+        };
+        let core =
+            found.best(std::mem::replace(&mut chain.editor.price, price)).map(|core| core.rules.clone());
+        let regrown = core.map(|core| chain.anneal(core, None, duration / 2)).transpose()?;
+        regrown.iter().flat_map(Frontier::candidates).for_each(|candidate| found.offer(candidate));
+        Ok(found)
     }
 
     /// Fits a tree and anneals it on labels alone, which is quick, before any trial.
