@@ -54,3 +54,8 @@ pub use runner::{Progress, Runner, Stop};
 pub use seeds::Seeds;
 pub use stats::Estimate;
 pub use synthesizer::{Budget, Problem, Synthesizer};
+
+// glibc seldom reuses the holes that the runtime's aligned tensors leave, so under it a long rollout grows without end.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

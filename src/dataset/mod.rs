@@ -4,7 +4,7 @@ mod codec;
 mod error;
 mod file;
 mod header;
-mod heap;
+
 mod merge;
 mod minari;
 mod reader;

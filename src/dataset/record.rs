@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use retort_envs::EnvSpec;
 
 use super::codec::{Batch, Codec};
-use super::heap::release_holes;
+
 use super::{Dataset, DatasetWriter, Header};
 use crate::{Episode, Error, Player, Progress, Rollout, Runner, Seeds};
 
@@ -154,16 +154,13 @@ impl<'a> Record<'a> {
         self.rollout().try_play(Seeds::listed(seeds), runner, |episode| {
             // Episodes are coded on the threads that played them, and wait for their turn in that small form.
             let mut codec = codecs.pop().unwrap_or_else(|| blank.clone());
-            let mut coded = spare.pop().unwrap_or_else(|| Batch::roomy(blank.stream_count()));
+            let mut coded = spare.pop().unwrap_or_default();
             let outcome = codec.encode(episode, &mut coded);
             codecs.push(codec);
             let mut sink = sink.lock().unwrap_or_else(PoisonError::into_inner);
             outcome.map_err(|cause| cause.at(sink.writer.path()))?;
             sink.accept(turns[&episode.seed], coded, runner)
         })?;
-        // Nothing of a round is kept, so that the holes in the heap can join up.
-        while spare.pop().is_some() {}
-        release_holes();
         Ok(())
     }
 }
@@ -173,7 +170,7 @@ struct Sink<'a> {
     writer: DatasetWriter,
     next: usize,
     early: BTreeMap<usize, Batch>,
-    /// Batches to use again. Freeing them would leave holes in the heap, which slow an ONNX runtime down.
+    /// Batches to use again, so that coding an episode allocates nothing.
     spare: &'a SegQueue<Batch>,
     reported: u64,
 }

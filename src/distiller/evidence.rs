@@ -50,9 +50,7 @@ impl Run {
         // A sampled oracle's labels are drawn, so agreeing with them is taking actions that it finds likely.
         let actions = match origin {
             Origin::Program(ActionMode::Greedy) => &episode.shadows[0].best,
-            Origin::Program(ActionMode::Sampled) => {
-                &episode.shadows[0].draws(&mut generator(Purpose::Sampling, episode.seed))
-            }
+            Origin::Program(ActionMode::Sampled) => &drawn_labels(episode),
             Origin::Oracle | Origin::Audit => &episode.actions,
         };
         let (mut rows, mut labels) =
@@ -75,6 +73,22 @@ impl Run {
     fn is_programs(&self) -> bool {
         matches!(self.origin, Origin::Program(_))
     }
+}
+
+/// Actions drawn from the shadowing oracle. Where the program loops, they are what it would try in the end.
+fn drawn_labels(episode: &Episode) -> Vec<usize> {
+    const TRIES: usize = 8;
+    let mut rng = generator(Purpose::Sampling, episode.seed);
+    let mut labels = episode.shadows[0].draws(&mut rng);
+    for _ in (0..TRIES).filter(|_| episode.solved == Some(false)) {
+        let steps = labels.iter_mut().zip(&episode.actions).zip(episode.shadows[0].draws(&mut rng));
+        for ((label, _), again) in
+            steps.rev().take(END_OF_RUN).filter(|((label, taken), _)| **label == **taken)
+        {
+            *label = again;
+        }
+    }
+    labels
 }
 
 impl<'a> Evidence<'a> {

@@ -35,18 +35,6 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// An empty batch with no tiny allocation in it, to be kept while an ONNX runtime works.
-    ///
-    /// With glibc, tiny allocations that last among the runtime's aligned tensors make the heap grow.
-    pub fn roomy(streams: usize) -> Self {
-        const BYTES: usize = 256;
-        Self {
-            seeds: Vec::with_capacity(BYTES / size_of::<Option<u64>>()),
-            steps: 0,
-            streams: (0..streams).map(|_| Vec::with_capacity(BYTES).into()).collect(),
-        }
-    }
-
     pub fn bytes(&self) -> usize {
         self.streams.iter().map(|stream| stream.bytes.len()).sum()
     }
