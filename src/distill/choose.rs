@@ -61,8 +61,7 @@ pub(super) fn validate(
         finalist.on_program_runs = live
             .map(|(env, oracle)| agreement_on_own_runs(program, env, oracle, Seeds::listed(&seeds), runner))
             .transpose()?;
-        let agreement =
-            finalist.on_oracle_runs.midpoint(finalist.on_program_runs.unwrap_or(finalist.on_oracle_runs));
+        let agreement = finalist.on_program_runs.into_iter().fold(finalist.on_oracle_runs, f64::min);
         let merit_losing = |share| merit(agreement, program.size(), price, share);
         let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
         // Where no program matches the oracle, lost levels are common and already count in the return.
