@@ -15,7 +15,8 @@ use super::{Dataset, DatasetWriter, Header};
 use crate::{Episode, Error, Player, Progress, Rollout, Runner, Seeds};
 
 /// Episodes are played this many at a time, which bounds how many can wait for an earlier one to end.
-const ROUND: usize = 8192;
+/// Each round grows its buffers anew, so rounds are few.
+const ROUND: usize = 1 << 19;
 
 /// Plays episodes and stores them in the order of their seeds. The bytes are the same at any thread count.
 ///

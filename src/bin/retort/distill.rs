@@ -50,10 +50,13 @@ impl DistillArgs {
         let data = self.data.as_deref().map(Dataset::open).transpose()?;
         stop_on_ctrl_c(&runner)?;
         if let (Some(data), None) = (&data, &self.oracle) {
-            let env = self
-                .env_of(data)
-                .inspect_err(|error| terminal::note(format_args!("No environment: {error}")));
-            let env = if self.play.env.is_given() { Some(env?) } else { env.ok() };
+            let env = match self.env_of(data) {
+                Err(error) if !self.play.env.is_given() => {
+                    terminal::note(format_args!("Going on without an environment: {error}"));
+                    None
+                }
+                env => Some(env?),
+            };
             let start = self.start(&data.header().spaces)?;
             terminal::note(format_args!(
                 "Distilling {} from {}",
@@ -82,10 +85,18 @@ impl DistillArgs {
     }
 
     fn env_of(&self, data: &Dataset) -> Result<EnvSpec, Error> {
-        if self.play.env.is_given() {
-            self.play.env.make()
+        let header = data.header();
+        let env = if self.play.env.is_given() {
+            self.play.env.make()?
         } else {
-            Ok(envs::make(&data.header().env, &data.header().env_args)?)
+            envs::make(&header.env, &header.env_args)?
+        };
+        match env.spaces() == &header.spaces {
+            true => Ok(env),
+            false => Err(Error::Setting(format!(
+                "{env} has other spaces than the dataset, whose observation is {}",
+                header.spaces.observation
+            ))),
         }
     }
 
