@@ -6,6 +6,7 @@
 
 mod actor;
 mod binding;
+mod call;
 mod description;
 mod graph;
 mod ladder;

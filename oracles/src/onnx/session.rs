@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use ort::logging::LogLevel;
 use ort::session::SessionInputValue;
 use ort::session::builder::GraphOptimizationLevel;
-use ort::value::{DynValue, TensorElementType, TensorRef};
+use ort::value::TensorRef;
 use tract_onnx::prelude::{self as tract, Framework, InferenceModelExt, IntoRunnable, TractResult};
 
 use super::Runtime;
+use super::call::{self, Names};
 use super::tensor::{Buffer, Slice, Tensor, typed};
 
 /// One output of a run.
@@ -18,7 +19,7 @@ pub(super) struct Output<'a> {
 }
 
 /// A graph that is ready to run on one thread.
-pub(super) struct Session(ort::session::Session);
+pub(super) struct Session(ort::session::Session, Names);
 
 impl Session {
     pub fn open(runtime: &Runtime, graph: &[u8]) -> Result<Self, String> {
@@ -29,9 +30,10 @@ impl Session {
                 // Episodes are spread over threads already, and faults are returned, not logged.
                 builder = builder.with_intra_threads(1)?.with_log_level(LogLevel::Fatal)?;
             }
-            builder.commit_from_memory(graph)
+            let session = builder.commit_from_memory(graph)?;
+            Names::of(&session).map(|names| Self(session, names))
         };
-        open().map(Self).map_err(|error| format!("{runtime} cannot load it: {error}"))
+        open().map_err(|error| format!("{runtime} cannot load it: {error}"))
     }
 
     /// Runs the graph and lends the outputs to `read`, which may prepare the next inputs.
@@ -41,10 +43,9 @@ impl Session {
         read: impl FnOnce(&[Output<'_>], &mut [Tensor]) -> T,
     ) -> Result<T, String> {
         let run = || -> ort::Result<T> {
-            let outputs = self.0.run(&inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?[..])?;
-            let outputs =
-                (0..outputs.len()).map(|index| view(&outputs[index])).collect::<ort::Result<Vec<_>>>()?;
-            Ok(read(&outputs, inputs))
+            let returned =
+                call::run(&mut self.0, &self.1, &inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?)?;
+            Ok(read(&returned.views()?, inputs))
         };
         run().map_err(|error| format!("it failed to run: {error}"))
     }
@@ -54,15 +55,6 @@ fn lend(tensor: &Tensor) -> ort::Result<SessionInputValue<'_>> {
     typed!(Buffer, &tensor.values, values => {
         Ok(TensorRef::from_array_view((&tensor.shape[..], &values[..]))?.into())
     })
-}
-
-/// Specialised graphs cast every output to one of these two types.
-fn view(value: &DynValue) -> ort::Result<Output<'_>> {
-    if value.dtype().tensor_type() == Some(TensorElementType::Float32) {
-        value.try_extract_tensor().map(|(shape, values)| Output { shape, values: Slice::F32(values) })
-    } else {
-        value.try_extract_tensor().map(|(shape, values)| Output { shape, values: Slice::F64(values) })
-    }
 }
 
 /// Loads and runs a graph once in tract itself, if that is the backend.
