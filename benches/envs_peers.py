@@ -121,6 +121,8 @@ def main() -> int:
     print(f"{'millions of steps a second':44}", *(f"{peer:>10}" for peer in ["retort", *PEERS, "ratio"]))
     missed = []
     for name, own in ours.items():
+        if not name.startswith(("MiniGrid-", "MultiGrid-", "Retort-")):
+            continue  # The peers are grid worlds.
         is_farama = name.startswith("MiniGrid-")
         peers = farama_peers(name) if is_farama else maze_peers
         ratio = own / max(peers.values())

@@ -1,5 +1,6 @@
 //! Environments for Retort: the [`Env`] trait, its spaces, and the built-in environments.
 
+mod classic;
 mod conformance;
 mod env;
 mod error;
@@ -7,6 +8,7 @@ mod graph;
 mod minigrid;
 mod mixture;
 mod observation;
+mod random;
 mod registry;
 mod space;
 mod spec;

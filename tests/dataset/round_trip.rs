@@ -19,7 +19,8 @@ fn assert_round_trip(env: &EnvSpec, count: usize) -> Dataset {
 fn every_built_in_environment_comes_back_exactly() {
     let limit = [("max_steps".into(), "400".into())];
     for known in envs::registered() {
-        assert_round_trip(&envs::make(known.id, &limit).unwrap(), 3);
+        // Only grid worlds take the keyword, and only they need it.
+        assert_round_trip(&envs::make(known.id, &limit).or_else(|_| envs::make(known.id, &[])).unwrap(), 3);
     }
 }
 

@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 
 use super::cell::{Cell, Colour, Kind};
 use super::grid::{Point, Rect};
-use super::random::Random;
 use super::world::World;
+use crate::random::Random;
 
 /// Rejection sampling gave up.
 #[derive(Clone, Copy, Debug)]

@@ -10,9 +10,9 @@ use super::cell::{Cell, Kind};
 use super::explore::explore;
 use super::grid::Grid;
 use super::level::Level;
-use super::random::Random;
 use super::task::{Outcome, Task};
 use super::world::{Action, World};
+use crate::random::Random;
 use crate::{
     ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step, registry,
 };

@@ -14,7 +14,6 @@ pub(crate) mod families;
 mod grid;
 mod level;
 mod level_file;
-mod random;
 mod render;
 mod settings;
 mod task;

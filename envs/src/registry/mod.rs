@@ -9,7 +9,7 @@ use catalogue::{Family, Source};
 pub(crate) use keywords::Keywords;
 
 use crate::minigrid::{Blueprint, Level, MiniGrid};
-use crate::{EnvError, EnvSpec};
+use crate::{EnvError, EnvSpec, classic};
 
 /// A built-in environment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,8 @@ pub struct Registered {
 
 /// Every built-in environment, family by family.
 pub fn registered() -> impl Iterator<Item = Registered> {
-    catalogue::entries().map(|(family, id, _)| Registered { id, summary: family.summary })
+    let grids = catalogue::entries().map(|(family, id, _)| Registered { id, summary: family.summary });
+    grids.chain(classic::TASKS.map(|(entry, _)| entry))
 }
 
 /// The environment of this id or level file, with keywords given as names and values.
@@ -36,6 +37,9 @@ pub fn registered() -> impl Iterator<Item = Registered> {
 /// # Ok::<(), retort_envs::EnvError>(())
 /// ```
 pub fn make(id: &str, args: &[(String, String)]) -> Result<EnvSpec, EnvError> {
+    if let Some((_, make)) = classic::TASKS.iter().find(|(entry, _)| entry.id == id) {
+        return make(id, args);
+    }
     let env = MiniGrid::new(id, args)?;
     Ok(EnvSpec::new(id, move || Ok(env.clone()))?.with_args(args))
 }
@@ -46,6 +50,9 @@ pub(crate) fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint
     let mut blueprint = match entry {
         Some((Family { source: Source::Generator(generator), .. }, ..)) => generator(&mut keywords),
         Some((Family { source: Source::LevelFile(text), .. }, ..)) => text.parse::<Level>()?.blueprint(),
+        None if registered().any(|entry| entry.id == id) => {
+            return Err(EnvError::InvalidLevel(format!("{id} is not a grid world")));
+        }
         None if is_path(id) => Level::load(id)?.blueprint(),
         None => return Err(EnvError::UnknownId { id: id.into(), nearest: nearest_id(id).into() }),
     };

@@ -87,7 +87,9 @@ fn the_last_four_actions_do_nothing_in_a_maze() {
 
 #[test]
 fn every_maze_has_one_goal_within_reach() {
-    for entry in registered().filter(|entry| !entry.id.starts_with("MiniGrid-")) {
+    for entry in
+        registered().filter(|entry| entry.id.starts_with("MultiGrid-") || entry.id.starts_with("Retort-"))
+    {
         let level = started(entry.id, 3).level().unwrap();
         assert_eq!(count(&level, Cell::GOAL), 1, "{}", entry.id);
         assert!(connected(&level).contains(&goal(&level)), "{}", entry.id);

@@ -61,6 +61,10 @@ fn the_largest_grid_takes_the_largest_view() {
     assert_eq!([13, 14, 15, 30].map(|x| image[[x, 0, 0]]), [0, 2, 1, 1]);
 }
 
+fn is_grid(id: &str) -> bool {
+    started(id, 0).level().is_some()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1500,
@@ -71,7 +75,7 @@ proptest! {
 
     #[test]
     fn any_keywords_give_an_error_or_a_level_that_the_agent_stays_in(
-        id in prop::sample::select(Vec::from_iter(registered().map(|entry| entry.id))),
+        id in prop::sample::select(Vec::from_iter(registered().map(|entry| entry.id).filter(|id| is_grid(id)))),
         choices in prop::collection::vec((any::<prop::sample::Index>(), "[0-9]|1[0-9]|[1-4],[1-4]"), 1..4),
         actions in prop::collection::vec(0..7usize, 30),
     ) {

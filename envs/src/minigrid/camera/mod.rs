@@ -60,7 +60,7 @@ mod tests {
     use super::*;
     use crate::minigrid::cell::Cell;
     use crate::minigrid::grid::Grid;
-    use crate::minigrid::random::Random;
+    use crate::random::Random;
 
     #[test]
     fn the_vector_kernel_equals_the_plain_one_in_every_pose() {

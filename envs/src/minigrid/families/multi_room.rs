@@ -4,7 +4,7 @@ use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom, PATIENCE};
 use crate::minigrid::cell::{Cell, Colour, Kind};
 use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
-use crate::minigrid::random::Random;
+use crate::random::Random;
 use crate::registry::Keywords;
 
 const MAX_ROOMS: usize = 16;

@@ -43,6 +43,13 @@ impl Random {
         }
     }
 
+    /// `uniform(low, high)`.
+    #[inline]
+    pub fn uniform(&mut self, low: f64, high: f64) -> f64 {
+        let fraction = (self.bits.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+        low + (high - low) * fraction
+    }
+
     /// `integers(low, high)`: `high` is left out.
     #[inline]
     pub fn between(&mut self, low: i32, high: i32) -> i32 {
