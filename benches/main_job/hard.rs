@@ -8,9 +8,10 @@ use retort_rl::{Distill, Distiller, Idea, Report, Runner};
 
 use crate::{Outcome, agent, first_seed, maze, memory_agent, setting};
 
-const IDEAS: [Idea; 8] = [
+const IDEAS: [Idea; 9] = [
     Idea::Regions,
     Idea::LongMemory,
+    Idea::Modes,
     Idea::FittedStarts,
     Idea::GuidedEdits,
     Idea::AimedEdits,

@@ -1,6 +1,6 @@
 //! Choosing among programs, on episodes that neither the search nor the check sees.
 
-use retort_envs::EnvSpec;
+use retort_envs::{EnvSpec, Spaces};
 use retort_policies::Program;
 
 use crate::check::{Outcome, replay_all};
@@ -45,8 +45,10 @@ pub(super) fn validate(
     }
     runner.report(Progress::Validating(programs.len()));
     let seeds: Vec<u64> = held_out.iter().map(|episode| episode.seed).collect();
-    let measured =
-        programs.iter().map(|program| measure(program, problem, held_out, Seeds::listed(&seeds), runner));
+    let spaces = problem.spaces()?;
+    let measured = programs
+        .iter()
+        .map(|program| measure(program, problem.env, &spaces, held_out, Seeds::listed(&seeds), runner));
     let (mut finalists, runs): (Vec<Finalist>, Vec<Vec<Outcome>>) = measured.collect::<Result<_, Error>>()?;
     let (keeps_up, matches_oracle) =
         problem.env.map_or((vec![true; runs.len()], false), |env| keeping_up(env, held_out, &runs));
@@ -78,16 +80,15 @@ pub(super) fn validate(
 
 fn measure(
     program: &Program,
-    problem: &Problem<'_>,
+    env: Option<&EnvSpec>,
+    spaces: &Spaces,
     held_out: &[Episode],
     seeds: Seeds<'_>,
     runner: &Runner,
 ) -> Result<(Finalist, Vec<Outcome>), Error> {
-    let agreements = replay_all(program, &problem.spaces()?, held_out, runner, |episode, own| {
-        share_equal(&episode.actions, own)
-    })?;
-    let runs = problem
-        .env
+    let agreements =
+        replay_all(program, spaces, held_out, runner, |episode, own| share_equal(&episode.actions, own))?;
+    let runs = env
         .map(|env| Rollout::new(env, Player::greedy(program)).play(seeds, runner, Outcome::of))
         .transpose()?;
     let mean = |figure: fn(&Outcome) -> Option<f64>| {

@@ -44,13 +44,10 @@ impl Chain<'_> {
             self.editor.charge = current.trial.charge;
             let Some(rules) = self.editor.propose(&current.rules) else { continue };
             // Rules that are too long may still shrink.
-            let Editor { catalogue, sample, .. } = self.editor;
-            let is_too_long =
-                catalogue.size_and_cost(&rules).0 > self.max_tests.max(current.size.saturating_sub(1));
-            if is_too_long
-                || rules == current.rules
-                || catalogue.has_modes() && !sample.sets_modes_alike(&rules)
-            {
+
+            let is_too_long = self.editor.catalogue.size_and_cost(&rules).0
+                > self.max_tests.max(current.size.saturating_sub(1));
+            if is_too_long || rules == current.rules {
                 continue;
             }
             let elapsed = (self.editor.work - began) as f64 / duration as f64;

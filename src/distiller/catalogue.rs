@@ -1,8 +1,10 @@
 //! The numbered atoms of one search.
 
+use std::ops::Range;
+
 use foldhash::HashSet;
 use retort_envs::Spaces;
-use retort_policies::{Atom, Decision, PolicyError, Program, Sensor, Vocabulary};
+use retort_policies::{Atom, Decision, Outcome, PolicyError, Program, Sensor, Vocabulary};
 
 use super::Distiller;
 use super::atoms::{Offer, oddness};
@@ -20,6 +22,9 @@ const SURVEYED: usize = 16_384;
 /// An atom that nearly always holds says too little to be worth a place. `ever` has the lower bar.
 const ALMOST_ALWAYS: [f64; 2] = [0.995, 0.9];
 
+/// The modes that the search may invent, unless it starts from a program with its own.
+const NEW_MODES: [&str; 2] = ["alpha", "beta"];
+
 pub(super) struct Catalogue<'a> {
     pub vocabulary: &'a Vocabulary,
     /// It holds the atoms, plainest first.
@@ -28,9 +33,12 @@ pub(super) struct Catalogue<'a> {
     pub actions: Vec<u8>,
     /// Each atom's size plus its oddness.
     pub costs: Vec<f64>,
-    /// The program to start from. The search keeps its modes, and invents none but `ever`.
+    /// The atoms that read each mode.
+    pub mode_atoms: Range<AtomId>,
+    /// The program to start from.
     pub start: Option<Rules>,
-    modes: &'a [String],
+    /// The names of the modes from 1 on.
+    modes: Vec<String>,
 }
 
 impl<'a> Catalogue<'a> {
@@ -49,37 +57,48 @@ impl<'a> Catalogue<'a> {
 
         let mut atoms =
             telling(Offer::new(vocabulary, examples, &actions, distiller)?, vocabulary, spaces, examples)?;
+        let given = start.map(|start| start.modes()[1..].to_vec()).filter(|modes| !modes.is_empty());
+        let modes = given.unwrap_or_else(|| NEW_MODES.map(String::from).into());
+        let first_mode = atoms.len() as AtomId;
+        atoms.extend((0..=modes.len() as u8).map(Atom::Mode));
+        let mode_atoms = first_mode..atoms.len() as AtomId;
         let start = start.map(|start| {
             start.rules().map(|atom| {
                 atoms.extend((!atoms.contains(atom)).then(|| atom.clone()));
                 atoms.iter().position(|known| known == atom).unwrap_or(0) as AtomId
             })
         });
-        let (costs, modes) =
-            (atoms.iter().map(cost).collect(), problem.start.map_or(&[][..], |start| &start.modes()[1..]));
-        Ok(Self { vocabulary, sensor: Sensor::new(vocabulary, spaces, atoms)?, actions, costs, start, modes })
+        let costs = atoms.iter().map(cost).collect();
+        let sensor = Sensor::new(vocabulary, spaces, atoms)?;
+        Ok(Self { vocabulary, sensor, actions, costs, mode_atoms, start, modes })
     }
 
     /// The size of rules in tests, and that size with their atoms' oddness added.
     pub fn size_and_cost(&self, rules: &Rules) -> (usize, f64) {
-        let modes_set = if self.has_modes() {
-            rules.outcomes().iter().filter(|outcome| outcome.mode.is_some()).count()
-        } else {
-            0
-        };
+        let mut modes_set = 0;
+        rules.walk(&mut |node| {
+            modes_set += usize::from(matches!(node, Decision::Act(Outcome { mode: Some(_), .. })))
+        });
         let costs = rules.atoms().into_iter().map(|&atom| self.costs[usize::from(atom)]);
         costs.fold((modes_set, modes_set as f64), |(size, total), cost| (size + cost as usize, total + cost))
     }
 
-    pub fn has_modes(&self) -> bool {
-        !self.modes.is_empty()
+    pub fn mode_read_by(&self, atom: AtomId) -> Option<u8> {
+        self.mode_atoms.contains(&atom).then(|| (atom - self.mode_atoms.start) as u8)
+    }
+
+    /// One more than the highest mode that rules read or set.
+    pub fn modes_used(&self, rules: &Rules) -> usize {
+        let read = rules.atoms().into_iter().filter_map(|&atom| self.mode_read_by(atom));
+        let set = rules.outcomes().into_iter().filter_map(|outcome| outcome.mode);
+        1 + usize::from(read.chain(set).max().unwrap_or(0))
     }
 
     pub fn program(&self, rules: &Rules) -> Result<Program, PolicyError> {
         Program::new(
             self.vocabulary.clone(),
             rules.map(|&atom| self.sensor.atoms()[usize::from(atom)].clone()),
-            self.modes,
+            &self.modes[..self.modes_used(rules) - 1],
         )
     }
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use rand::RngExt;
-use retort_policies::Outcome;
+use rand::seq::SliceRandom;
 
 use super::catalogue::{Catalogue, Rules};
 use super::sample::{Sample, Step};
@@ -30,8 +30,8 @@ pub(super) enum Origin {
 /// The steps of one episode. Each episode counts the same, however long it is.
 struct Run {
     rows: Vec<u64>,
-    /// The oracle's action at each step, and the mode that the starting program sets there.
-    labels: Vec<Outcome>,
+    /// The oracle's action at each step.
+    labels: Vec<u8>,
     origin: Origin,
     weight: f64,
     failed: bool,
@@ -41,33 +41,31 @@ pub(super) struct Evidence<'a> {
     catalogue: &'a Catalogue<'a>,
     runs: Vec<Run>,
     /// Steps that a nearly exact program got wrong.
-    mistakes: Vec<(Box<[u64]>, Outcome)>,
+    mistakes: Vec<(Box<[u64]>, u8)>,
 }
 
 impl Run {
     fn new(episode: &Episode, origin: Origin, catalogue: &Catalogue<'_>) -> Self {
-        let Catalogue { sensor, start, .. } = catalogue;
+        let sensor = &catalogue.sensor;
         // A sampled oracle's labels are drawn, so agreeing with them is taking actions that it finds likely.
         let actions = match origin {
             Origin::Program(ActionMode::Greedy) => &episode.shadows[0].best,
             Origin::Program(ActionMode::Sampled) => &drawn_labels(episode),
             Origin::Oracle | Origin::Audit => &episode.actions,
         };
-        let (mut rows, mut labels) =
-            (Vec::with_capacity(episode.steps() * sensor.width()), Vec::with_capacity(episode.steps()));
-        let set_mode = |row: &[u64]| {
-            let mode =
-                start.as_ref().and_then(|start| start.decide(|&atom| sensor.holds(atom.into(), row)).mode);
-            labels.push(Outcome { action: actions[labels.len()] as u8, mode });
-            mode
-        };
-        sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), set_mode, &mut rows);
+        let mut rows = Vec::with_capacity(episode.steps() * sensor.width());
+        sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), |_| None, &mut rows);
+        let labels = actions.iter().map(|&action| action as u8).collect();
         Self { rows, labels, origin, weight: 1.0, failed: episode.solved == Some(false) }
     }
 
     fn step(&self, index: usize) -> Step<'_> {
         let width = self.rows.len() / self.labels.len();
         (&self.rows[index * width..][..width], self.labels[index])
+    }
+
+    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
+        (0..self.labels.len()).map(|index| self.step(index))
     }
 
     fn is_programs(&self) -> bool {
@@ -111,6 +109,23 @@ impl<'a> Evidence<'a> {
         Sample::new(self.catalogue, self.typical_steps(Sample::STEPS, rng))
     }
 
+    /// Whole episodes, in order. A short one is the likelier to be drawn, so that each counts the same.
+    pub fn ordered_sample(&self, rng: &mut Generator) -> Sample {
+        let mut episodes: Vec<Vec<Step<'_>>> = Vec::new();
+        while episodes.is_empty() {
+            for is_programs in [true, false] {
+                let runs = || self.runs.iter().filter(|run| run.is_programs() == is_programs);
+                let per_weight = Sample::STEPS as f64 / runs().map(|run| run.weight).sum::<f64>();
+                for run in runs() {
+                    let copies = run.weight * per_weight / run.labels.len() as f64 + rng.random::<f64>();
+                    episodes.extend((0..copies as usize).map(|_| run.steps().collect()));
+                }
+            }
+        }
+        episodes.shuffle(rng);
+        Sample::in_order(self.catalogue, &episodes)
+    }
+
     /// A sample in which past mistakes are half of the steps, so that each outweighs the price of a test.
     pub fn focused_sample(&self, rng: &mut Generator) -> Sample {
         self.sample_dwelling_on(self.past_mistakes().collect(), Sample::STEPS / 2, rng)
@@ -132,14 +147,15 @@ impl<'a> Evidence<'a> {
 
     /// Whether the rules give the oracle's label on every step.
     pub fn is_exact(&self, rules: &Rules) -> bool {
-        self.past_mistakes().chain(self.steps()).all(|step| self.is_right(rules, step))
+        // A past mistake is a step without its episode, so its mode is not known.
+        let mut past = self.past_mistakes().filter(|_| self.catalogue.modes_used(rules) == 1);
+        past.all(|step| self.is_right(rules, step, &mut 0)) && self.wrong_steps(rules).next().is_none()
     }
 
     /// Remembers some steps that the rules get wrong, spread over all of them.
     pub fn note_mistakes(&mut self, rules: &Rules) {
         let mut known: HashSet<Step<'_>> = self.past_mistakes().collect();
-        let new: Vec<Step<'_>> =
-            self.steps().filter(|&step| !self.is_right(rules, step) && known.insert(step)).collect();
+        let new: Vec<Step<'_>> = self.wrong_steps(rules).filter(|&step| known.insert(step)).collect();
         let kept: Vec<_> = new
             .iter()
             .step_by(new.len().div_ceil(NEW_MISTAKES).max(1))
@@ -148,16 +164,25 @@ impl<'a> Evidence<'a> {
         self.mistakes.extend(kept);
     }
 
-    fn steps(&self) -> impl Iterator<Item = Step<'_>> {
-        self.runs.iter().flat_map(|run| (0..run.labels.len()).map(|index| run.step(index)))
+    fn wrong_steps<'s>(&'s self, rules: &Rules) -> impl Iterator<Item = Step<'s>> {
+        self.runs.iter().flat_map(move |run| {
+            let mut mode = 0;
+            run.steps().filter(move |&step| !self.is_right(rules, step, &mut mode))
+        })
     }
 
     fn past_mistakes(&self) -> impl Iterator<Item = Step<'_>> {
         self.mistakes.iter().map(|(row, label)| (&**row, *label))
     }
 
-    fn is_right(&self, rules: &Rules, (row, label): Step<'_>) -> bool {
-        rules.decide(|&atom| self.catalogue.sensor.holds(atom.into(), row)).action == label.action
+    /// Also moves `mode` on.
+    fn is_right(&self, rules: &Rules, (row, label): Step<'_>, mode: &mut u8) -> bool {
+        let outcome = rules.decide(|&atom| match self.catalogue.mode_read_by(atom) {
+            Some(read) => read == *mode,
+            None => self.catalogue.sensor.holds(atom.into(), row),
+        });
+        *mode = outcome.mode.unwrap_or(*mode);
+        outcome.action == label
     }
 
     fn typical_steps(&self, count: usize, rng: &mut Generator) -> Vec<Step<'_>> {

@@ -6,6 +6,8 @@ pub enum Idea {
     Regions,
     /// Visited cells, the step clock and `ever`. Recent actions and the previous view are always offered.
     LongMemory,
+    /// Modes that rules set, proposed where the oracle treats like steps differently.
+    Modes,
     /// Starting chains from fitted trees, and not from nothing.
     FittedStarts,
     /// Choosing new atoms by the labels, and not at random.

@@ -8,6 +8,7 @@ mod edits;
 mod evidence;
 mod frontier;
 mod ideas;
+mod modes;
 mod plans;
 mod rewrite;
 mod round;

@@ -135,6 +135,7 @@ impl Round<'_> {
             sample,
             aimed: self.aimed,
             guide: sample,
+            course: None,
             catalogue: self.catalogue,
             price,
             charge: 0.0,

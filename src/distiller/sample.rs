@@ -1,6 +1,6 @@
 //! A fixed number of labelled steps as one column of bits for each atom, so that rules run on all at once.
 
-use retort_policies::{Bits, Condition, Decision, Outcome, Sensor, limits};
+use retort_policies::{Bits, Condition, Decision, Outcome, Sensor};
 
 use super::bits::{self, Tile};
 use super::catalogue::{AtomId, Catalogue, Rules};
@@ -16,8 +16,8 @@ const BLOCK: usize = 256;
 
 /// Some of a sample's steps.
 pub(super) type StepSet = Vec<u64>;
-/// A sensor's row, with the oracle's action and the mode that the starting program sets.
-pub(super) type Step<'a> = (&'a [u64], Outcome);
+/// A sensor's row, and the oracle's action.
+pub(super) type Step<'a> = (&'a [u64], u8);
 
 /// Steps are sorted by this many of the plainest atoms.
 const SORTING_ATOMS: usize = 16;
@@ -29,8 +29,10 @@ pub(super) struct Sample {
     tiles: Vec<Tile>,
     /// The steps labelled with each action.
     labels: Vec<StepSet>,
-    /// The steps on which no mode is set, and then those on which each is.
-    modes_set: Vec<StepSet>,
+    /// The atom that reads mode 0. Those of the other modes follow it.
+    first_mode: AtomId,
+    /// If the steps are in order, those that start an episode. Each bit of a word then leads to that of the next.
+    pub starts: Option<StepSet>,
 }
 
 /// For each of the sensor's atoms, a bit for each row. There must be a multiple of 64 rows.
@@ -68,8 +70,27 @@ impl Sample {
         // Like steps end up in the same words, so the steps that reach a rule fill few of them.
         steps.sort_by_cached_key(|(row, label)| {
             (0..SORTING_ATOMS.min(sensor.atoms().len()))
-                .fold(u32::from(label.action), |key, atom| key << 1 | u32::from(sensor.holds(atom, row)))
+                .fold(u32::from(*label), |key, atom| key << 1 | u32::from(sensor.holds(atom, row)))
         });
+        Self::of(catalogue, steps)
+    }
+
+    /// Lays episodes end to end along each bit, so that modes can be followed. They are used again if too few.
+    pub fn in_order(catalogue: &Catalogue<'_>, episodes: &[Vec<Step<'_>>]) -> Self {
+        let (mut episodes, mut starts) = (episodes.iter().cycle(), vec![0; WORDS]);
+        let mut steps: Vec<Step<'_>> = vec![(&[], 0); Self::STEPS];
+        for bit in 0..64 {
+            let lane = episodes.by_ref().flat_map(|episode| episode.iter().enumerate()).take(WORDS);
+            for (word, (time, step)) in lane.enumerate() {
+                steps[64 * word + bit] = *step;
+                starts[word] |= u64::from(time == 0) << bit;
+            }
+        }
+        Self { starts: Some(starts), ..Self::of(catalogue, steps) }
+    }
+
+    fn of(catalogue: &Catalogue<'_>, steps: Vec<Step<'_>>) -> Self {
+        let sensor = &catalogue.sensor;
         let columns = columns_of(sensor, &steps.iter().map(|(row, _)| *row).collect::<Vec<_>>());
         let mut tiles = vec![[0; 64]; sensor.atoms().len().div_ceil(64) * WORDS];
         for (atom, column) in columns.chunks_exact(WORDS).enumerate() {
@@ -78,16 +99,15 @@ impl Sample {
                 .zip(column)
                 .for_each(|(tile, &word)| tile[atom % 64] = word);
         }
-        let (labels, modes_set) = (
-            vec![vec![0; WORDS]; catalogue.vocabulary.actions().len()],
-            vec![vec![0; WORDS]; 1 + limits::MODES],
-        );
-        let mut sample = Self { columns, tiles, labels, modes_set };
+        let mut labels = vec![vec![0; WORDS]; catalogue.vocabulary.actions().len()];
         for (index, (_, label)) in steps.into_iter().enumerate() {
-            sample.labels[usize::from(label.action)][index / 64] |= 1 << (index % 64);
-            sample.modes_set[mode_index(label)][index / 64] |= 1 << (index % 64);
+            labels[usize::from(label)][index / 64] |= 1 << (index % 64);
         }
-        sample
+        Self { columns, tiles, labels, first_mode: catalogue.mode_atoms.start, starts: None }
+    }
+
+    pub fn share(set: &[u64]) -> f64 {
+        bits::count(set) as f64 / Self::STEPS as f64
     }
 
     pub fn all_steps() -> StepSet {
@@ -104,26 +124,22 @@ impl Sample {
         &self.labels[usize::from(action)]
     }
 
-    /// The share of steps that rules without a hole get right.
-    pub fn agreement(&self, rules: &Rules) -> f64 {
-        bits::count(&self.right_steps(rules, true)) as f64 / Self::STEPS as f64
-    }
-
-    /// The steps that the rules get right, if their hole has this value.
+    /// The steps that rules with no modes get right, if their hole has this value.
     pub fn right_steps(&self, rules: &Rules, hole: bool) -> StepSet {
-        self.run(rules, hole, &|outcome| self.labelled(outcome.action))
+        self.run(rules, hole, &[], &|outcome| self.labelled(outcome.action))
     }
 
-    /// Whether the rules set modes just as the starting program does, so that the sample's modes are theirs too.
-    pub fn sets_modes_alike(&self, rules: &Rules) -> bool {
-        bits::count(&self.run(rules, true, &|outcome| &self.modes_set[mode_index(outcome)]))
-            == Self::STEPS as u64
-    }
-
-    fn run<'s>(&'s self, rules: &Rules, hole: bool, right_for: &dyn Fn(Outcome) -> &'s [u64]) -> StepSet {
+    /// The steps that are among those of the outcome that fires on them, given the steps in each mode.
+    pub fn run<'s>(
+        &'s self,
+        rules: &Rules,
+        hole: bool,
+        in_mode: &[&[u64]],
+        right_for: &dyn Fn(Outcome) -> &'s [u64],
+    ) -> StepSet {
         let mut right = vec![0; WORDS];
         for (index, block) in right.chunks_exact_mut(BLOCK).enumerate() {
-            Pass { sample: self, start: index * BLOCK, hole, right_for }.decide(rules, block);
+            Pass { sample: self, start: index * BLOCK, hole, in_mode, right_for }.decide(rules, block);
         }
         right
     }
@@ -147,15 +163,12 @@ impl Sample {
     }
 }
 
-fn mode_index(outcome: Outcome) -> usize {
-    outcome.mode.map_or(0, |mode| 1 + usize::from(mode))
-}
-
 /// One run of rules over one block of words.
 struct Pass<'a, 's> {
     sample: &'s Sample,
     start: usize,
     hole: bool,
+    in_mode: &'a [&'a [u64]],
     /// The steps on which an outcome is right.
     right_for: &'a dyn Fn(Outcome) -> &'s [u64],
 }
@@ -171,7 +184,14 @@ impl Pass<'_, '_> {
         keep(&mut fires, &rule.condition, true, &|set, &atom, wanted| match atom {
             NEXT_HOLE.. if wanted == (atom == NEXT_HOLE || self.hole) => {}
             NEXT_HOLE.. => set.fill(0),
-            _ => bits::keep(set, self.block(self.sample.column(atom)), wanted),
+            _ => {
+                let mode = self.in_mode.get(usize::from(atom.wrapping_sub(self.sample.first_mode)));
+                bits::keep(
+                    set,
+                    self.block(mode.copied().unwrap_or_else(|| self.sample.column(atom))),
+                    wanted,
+                );
+            }
         });
         if let Decision::Act(outcome) = rule.then {
             bits::blend(right, &fires, self.block((self.right_for)(outcome)));

@@ -28,6 +28,8 @@ const LEAST_HARD_DURATION: f64 = 450e6;
 const FEWEST_ROUNDS: f64 = 6.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
+/// Modes are tried in this round, before rules have grown to do without them, and then in calm ones.
+const FIRST_TRY_OF_MODES: usize = 2;
 /// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
 const PAIRED_STEPS: f64 = 100_000.0;
 const FRESH_STEPS: f64 = 60_000.0;
@@ -82,7 +84,10 @@ impl<'a> Search<'a> {
         for number in 1.. {
             let affordable =
                 (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * work::BUDGET * self.problem.budget.effort;
-            let gain = self.round(duration.min(affordable / CHAINS as f64) as u64)?;
+            let gain = self.round(
+                duration.min(affordable / CHAINS as f64) as u64,
+                self.wants_modes(number == FIRST_TRY_OF_MODES || calm % 3 == 1),
+            )?;
             let Some(best) = self.frontier.best(self.price).cloned() else { break };
             let (spent, mean_return) =
                 (self.spent().min(1.0), self.problem.env.map(|_| best.trial.mean_return));
@@ -120,6 +125,14 @@ impl<'a> Search<'a> {
             && self.frontier.best(self.price).is_some_and(|best| best.trial.falls_short)
     }
 
+    /// Whether the next round works with modes: while the best rules have some, and now and then as a try.
+    fn wants_modes(&self, is_due: bool) -> bool {
+        let best = self.frontier.best(self.price);
+        let rules = best.map(|best| &best.rules).or(self.catalogue.start.as_ref());
+        let tries = is_due && self.distiller.uses(Idea::Modes) && best.is_some_and(|best| !best.exact);
+        tries || rules.is_some_and(|rules| self.catalogue.modes_used(rules) > 1)
+    }
+
     fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
         let Some(env) = self.problem.env else { return Ok(None) };
         let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
@@ -141,11 +154,15 @@ impl<'a> Search<'a> {
     }
 
     /// Runs the chains on a new sample, and returns how much the best score rose.
-    fn round(&mut self, duration: u64) -> Result<f64, Error> {
+    fn round(&mut self, duration: u64, has_modes: bool) -> Result<f64, Error> {
         let (trials, is_hard, spent, price) = (self.trials()?, self.is_hard(), self.spent(), self.price);
-        let typical = self.evidence.typical_sample(&mut self.rng);
-        let focused = self.frontier.nearly_exact(price).map(|_| self.evidence.focused_sample(&mut self.rng));
-        let aimed = (is_hard && self.distiller.uses(Idea::AimedEdits))
+        let typical = match has_modes {
+            true => self.evidence.ordered_sample(&mut self.rng),
+            false => self.evidence.typical_sample(&mut self.rng),
+        };
+        let focused = (!has_modes && self.frontier.nearly_exact(price).is_some())
+            .then(|| self.evidence.focused_sample(&mut self.rng));
+        let aimed = (!has_modes && is_hard && self.distiller.uses(Idea::AimedEdits))
             .then(|| self.evidence.failure_sample(&mut self.rng));
         let is_over = || self.runner.stop().is_requested() || is_past(self.deadline);
         let Self { distiller, catalogue, runner, ref evidence, .. } = *self;
@@ -164,8 +181,10 @@ impl<'a> Search<'a> {
             is_over: &is_over,
         };
 
-        let known: Vec<&Rules> =
-            self.lineages.iter().chain(self.frontier.candidates().map(|known| &known.rules)).collect();
+        let can_judge = |rules: &Rules| has_modes || catalogue.modes_used(rules) == 1;
+        self.lineages.retain(can_judge);
+        let known = self.frontier.candidates().map(|known| &known.rules).filter(|rules| can_judge(rules));
+        let known: Vec<&Rules> = self.lineages.iter().chain(known).collect();
         let (mut known, mut frontier) = (round.judge(&known, &mut self.work)?, Frontier::default());
         known.iter().for_each(|candidate| frontier.offer(candidate));
         known.truncate(self.lineages.len());

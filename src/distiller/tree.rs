@@ -59,10 +59,7 @@ impl Node {
             .map(|&action| {
                 let mut labelled = steps.clone();
                 bits::keep(&mut labelled, sample.labelled(action), true);
-                (
-                    bits::count(&labelled) as f64 / Sample::STEPS as f64,
-                    sample.overlaps(&labelled, usize::MAX, 0),
-                )
+                (Sample::share(&labelled), sample.overlaps(&labelled, usize::MAX, 0))
             })
             .unzip();
         let commonest = (0..totals.len()).max_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0);

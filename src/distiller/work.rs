@@ -18,6 +18,11 @@ pub(super) fn on_sample(rules: &Rules) -> u64 {
     500 + 300 * rules.atoms().len() as u64
 }
 
+/// Following rules with this many modes through a sample.
+pub(super) fn of_course(rules: &Rules, modes: usize) -> u64 {
+    (modes * (modes + 1)) as u64 * (on_sample(rules) + 2_500)
+}
+
 /// Weighing this many atoms for a hole.
 pub(super) fn of_fill(atoms: usize) -> u64 {
     40 * atoms as u64

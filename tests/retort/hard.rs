@@ -42,27 +42,29 @@ fn a_sampled_oracle_does_not_teach_its_broken_greedy_policy() {
     assert!(report.tests <= 3 && report.meets_return_ratio(1.0), "{report}");
 }
 
+/// It turns by which of two things it saw last, however long ago.
+const LAST_CUE: &str = "if not wall ahead: \n if wall left -> forward, set mode hugging \n
+    if wall 2 right -> forward, set mode start \n otherwise -> forward \n
+    if mode is hugging -> right \n otherwise -> left";
+
+#[test]
+fn a_mode_is_invented_where_nothing_else_remembers_enough() {
+    let env = env("Retort-Cluttered-v0");
+    let oracle = program(&env, LAST_CUE);
+    let distilled = Distill::new(&env, &oracle).effort(0.2).run(&Runner::new()).unwrap();
+    let found = distilled.program;
+    assert!(found.size() <= oracle.size() && found.modes().len() == 2, "{found}");
+    assert_eq!(distilled.report.unwrap().least_agreement(), 1.0);
+}
+
 #[test]
 fn an_edited_program_is_refined_and_keeps_its_modes() {
-    let env = env(SMALL_MAZE);
-    // No atom of the search can tell whether an odd number of dead ends has been met.
-    let text = |last_rule: &str| {
-        let dead_end = "wall ahead and wall left and wall right";
-        format!(
-            "if {dead_end}: \n if mode is odd -> left, set mode start \n otherwise -> right, set mode odd \n
-             if not wall right and last action forward -> right \n {last_rule} -> forward \n otherwise -> left"
-        )
-    };
-    let (oracle, start) = (
-        program(&env, &text("if not wall ahead")),
-        program(&env, &text("if not wall ahead and not goal 2 left")),
-    );
+    let env = env("Retort-Cluttered-v0");
+    let oracle = program(&env, LAST_CUE);
+    let start = program(&env, &LAST_CUE.replace("wall 2 right", "wall 2 right and not goal 2 left"));
     let distilled =
         Distill::new(&env, &oracle).start_from(Some(&start)).effort(0.03).run(&Runner::new()).unwrap();
-    assert!(
-        distilled.program.size() <= oracle.size() && distilled.program.modes().len() == 2,
-        "{}",
-        distilled.program
-    );
+    let found = distilled.program;
+    assert!(found.size() <= oracle.size() && found.modes() == ["start", "hugging"], "{found}");
     assert_eq!(distilled.report.unwrap().least_agreement(), 1.0);
 }

@@ -1,13 +1,16 @@
 //! Random changes to rules. A change that needs a new atom leaves a hole, and the sample says what fits it.
 
+mod modes;
+
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use retort_policies::{Branch, Condition, Decision};
 
 use super::bits;
 use super::catalogue::{AtomId, Catalogue, Rules};
+use super::modes::Course;
 use super::rewrite::{Value, compacted, flipped, merged, substitute, substitute_at};
-use super::sample::{HOLE, NEXT_HOLE, Sample};
+use super::sample::{HOLE, NEXT_HOLE, Sample, StepSet};
 use super::work;
 use crate::merit::PRICE;
 use crate::seeds::Generator;
@@ -18,6 +21,8 @@ const WORDS_READ: usize = 96;
 const COOLEST: f64 = 0.05;
 const HOTTEST: f64 = 2.0;
 const BOLD_SHARE: f64 = 0.15;
+/// The share of changes that are to modes, on a sample that is in order.
+const MODE_SHARE: f64 = 0.4;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
@@ -25,6 +30,8 @@ pub(super) struct Editor<'a> {
     pub aimed: Option<&'a Sample>,
     /// The sample that fills the holes of the change at hand.
     pub guide: &'a Sample,
+    /// The modes of the rules being edited, if they have any.
+    pub course: Option<Course>,
     pub catalogue: &'a Catalogue<'a>,
     pub price: f64,
     /// What the rules being edited are charged for their play.
@@ -40,6 +47,10 @@ impl Editor<'_> {
     pub fn propose(&mut self, rules: &Rules) -> Option<Rules> {
         let mut rules = rules.clone();
         self.guide = self.aimed.filter(|_| self.rng.random()).unwrap_or(self.sample);
+        self.follow(&rules);
+        if self.sample.starts.is_some() && self.rng.random_bool(MODE_SHARE) {
+            return self.change_modes(rules);
+        }
         if self.rng.random_bool(0.3) {
             self.reshape(&mut rules);
         }
@@ -57,7 +68,39 @@ impl Editor<'_> {
 
     pub fn agreement(&mut self, rules: &Rules) -> f64 {
         self.work += work::on_sample(rules);
-        self.sample.agreement(rules)
+        let right =
+            self.course_of(rules).map_or_else(|| self.sample.right_steps(rules, true), |course| course.right);
+        Sample::share(&right)
+    }
+
+    fn course_of(&mut self, rules: &Rules) -> Option<Course> {
+        let starts = self.sample.starts.as_ref()?;
+        let modes = Some(self.catalogue.modes_used(rules)).filter(|&modes| modes > 1)?;
+        self.work += work::of_course(rules, modes);
+        Some(Course::of(rules, modes, self.sample, starts))
+    }
+
+    fn follow(&mut self, rules: &Rules) {
+        self.course = self.course_of(rules);
+    }
+
+    fn right_steps(&self, rules: &Rules, hole: bool) -> StepSet {
+        match &self.course {
+            Some(course) => course.right_steps(rules, hole, self.guide),
+            None => self.guide.right_steps(rules, hole),
+        }
+    }
+
+    /// For each atom, the share of all steps that are in `set` and on which it holds.
+    fn overlaps(&self, set: &[u64], phase: usize) -> Vec<f64> {
+        let mut shares = self.guide.overlaps(set, WORDS_READ, phase);
+        let in_mode = self.course.iter().flat_map(|course| &course.in_mode);
+        for (atom, steps) in self.catalogue.mode_atoms.clone().zip(in_mode) {
+            let mut both = steps.clone();
+            bits::keep(&mut both, set, true);
+            shares[usize::from(atom)] = Sample::share(&both);
+        }
+        shares
     }
 
     /// Drops atoms for as long as the sample does not miss them.
@@ -181,15 +224,13 @@ impl Editor<'_> {
 
     /// Draws an atom, or its opposite, for the hole. The more steps it gets right, the likelier it is.
     fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<AtomId>) -> Option<Rules> {
-        let [mut wants_true, mut wants_false] = [true, false].map(|hole| self.guide.right_steps(rules, hole));
+        let [mut wants_true, mut wants_false] = [true, false].map(|hole| self.right_steps(rules, hole));
         let right_if_true = wants_true.clone();
         bits::keep(&mut wants_true, &wants_false, false);
         bits::keep(&mut wants_false, &right_if_true, false);
         let phase = self.rng.random::<u32>() as usize;
-        let [helped, harmed] =
-            [&wants_true, &wants_false].map(|set| self.guide.overlaps(set, WORDS_READ, phase));
-        let [all_helped, all_harmed] =
-            [&wants_true, &wants_false].map(|set| bits::count(set) as f64 / Sample::STEPS as f64);
+        let [helped, harmed] = [&wants_true, &wants_false].map(|set| self.overlaps(set, phase));
+        let [all_helped, all_harmed] = [&wants_true, &wants_false].map(|set| Sample::share(set));
         self.work += 2 * work::on_sample(rules) + work::of_fill(helped.len());
 
         let mut gains = Vec::with_capacity(2 * helped.len());
