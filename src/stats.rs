@@ -5,22 +5,23 @@ const Z_95: f64 = 1.959_963_984_540_054;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     count: f64,
-    mean: f64,
+    sum: f64,
+
     squared_deviations: f64,
 }
 
 impl Estimate {
     /// Adds one episode's value, by Welford's method.
     pub fn add(&mut self, value: f64) {
+        let deviation = value - self.mean();
         self.count += 1.0;
-        let deviation = value - self.mean;
-        self.mean += deviation / self.count;
-        self.squared_deviations += deviation * (value - self.mean);
+        self.sum += value;
+        self.squared_deviations += deviation * (value - self.mean());
     }
 
-    /// The mean, which is 0 for no values.
+    /// The mean, which is 0 for no values. It comes from the sum, so that 990 of 1,000 is exactly 0.99.
     pub fn mean(&self) -> f64 {
-        self.mean
+        self.sum / self.count.max(1.0)
     }
 
     /// The standard error of the mean, which is 0 for fewer than two values.
@@ -34,7 +35,7 @@ impl Estimate {
 
     /// The normal 95% interval of the mean.
     pub fn interval(&self) -> [f64; 2] {
-        [-Z_95, Z_95].map(|z| self.mean + z * self.standard_error())
+        [-Z_95, Z_95].map(|z| self.mean() + z * self.standard_error())
     }
 
     /// The same, for a mean of shares: cut off at 0 and 1.
@@ -45,8 +46,8 @@ impl Estimate {
     /// Wilson's 95% interval, for values that are all 0 or 1. It has a width even when all are alike.
     pub fn share_interval(&self) -> [f64; 2] {
         let prior = Z_95 * Z_95 / self.count;
-        let spread = (prior * self.mean * (1.0 - self.mean) + prior * prior / 4.0).sqrt();
-        [-spread, spread].map(|spread| ((self.mean + prior / 2.0 + spread) / (1.0 + prior)).clamp(0.0, 1.0))
+        let spread = (prior * self.mean() * (1.0 - self.mean()) + prior * prior / 4.0).sqrt();
+        [-spread, spread].map(|spread| ((self.mean() + prior / 2.0 + spread) / (1.0 + prior)).clamp(0.0, 1.0))
     }
 }
 
