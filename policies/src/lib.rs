@@ -47,6 +47,7 @@ mod vocabulary;
 pub use compiled::{Bits, Levels, Played, RuleTable, Sensor};
 pub use error::{PolicyError, Position};
 pub use file::Notation;
+pub use lisp::{Expr, Function, Head, Literal, Primitive, Type};
 pub use program::Program;
 pub use random::random_rules;
 pub use run::{Interpreter, Memory};

@@ -118,7 +118,7 @@ impl DatasetWriter {
         self.push_with_seed(episode, Some(episode.seed))
     }
 
-    pub(super) fn push_with_seed(&mut self, episode: &Episode, seed: Option<u64>) -> Result<(), Error> {
+    pub(crate) fn push_with_seed(&mut self, episode: &Episode, seed: Option<u64>) -> Result<(), Error> {
         self.codec.encode(episode, &mut self.episode).map_err(|cause| cause.at(&self.path))?;
         self.episode.seeds.fill(seed);
         self.waiting.extend(&self.episode);

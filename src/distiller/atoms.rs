@@ -67,7 +67,7 @@ impl Offer {
 }
 
 /// What an atom costs beyond its size, as a share of a test, so that of equally good atoms the plainest wins.
-pub(super) fn oddness(atom: &Atom) -> f64 {
+pub(crate) fn oddness(atom: &Atom) -> f64 {
     match atom {
         Atom::Now(test) => test_oddness(test),
         Atom::Previously(test) | Atom::Ever(test) => 0.15 + test_oddness(test),

@@ -14,7 +14,7 @@ pub(super) fn keep(set: &mut [u64], column: &[u64], wanted: bool) {
 
 /// Takes `other` in place of `set` on the steps of `mask`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(super) fn blend(set: &mut [u64], mask: &[u64], other: &[u64]) {
+pub(crate) fn blend(set: &mut [u64], mask: &[u64], other: &[u64]) {
     set.iter_mut()
         .zip(mask)
         .zip(other)

@@ -2,7 +2,7 @@
 
 mod anneal;
 mod atoms;
-mod bits;
+pub(crate) mod bits;
 mod catalogue;
 mod edits;
 mod evidence;
@@ -23,6 +23,7 @@ mod work;
 
 use retort_policies::Program;
 
+pub(crate) use atoms::oddness;
 use catalogue::Catalogue;
 pub use ideas::Idea;
 use search::Search;

@@ -3,13 +3,17 @@
 //! A term is read, type-checked, and then reduced to rules, which give it its meaning.
 
 mod calls;
+mod expr;
+mod normal;
 mod primitives;
 mod printer;
 mod reader;
 mod reduce;
 mod types;
 
-use primitives::Primitive;
+pub use expr::{Expr, Function, Head, Literal};
+pub use primitives::Primitive;
+pub use types::Base as Type;
 
 use crate::{Decision, PolicyError, Position, Thing, Vocabulary};
 

@@ -1,28 +1,51 @@
 use super::types::Base::{self, Action, Bool, Direction, Map, Name, Number, Object, Sum};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Primitive {
+/// A built-in function of the Lisp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Primitive {
+    /// `if`: one of two values of any type.
     If,
+    /// `not`.
     Not,
+    /// `and`.
     And,
+    /// `or`.
     Or,
+    /// `get`: the object in a cell.
     Get,
+    /// `eq-obj?`.
     EqObj,
+    /// `eq-direction?`.
     EqDirection,
+    /// `sees?`: whether a rectangle holds a thing.
     Sees,
+    /// `visited?`.
     Visited,
+    /// `previously`.
     Previously,
+    /// `ever`.
     Ever,
+    /// `acted?`.
     Acted,
+    /// `mode?`.
     InMode,
+    /// `set-mode`.
     SetMode,
+    /// `step-above?`.
     StepAbove,
+    /// `step-mod?`.
     StepMod,
+    /// `action`: an action by its quoted name.
     NamedAction,
+    /// `is?`: whether a feature has a label.
     Is,
+    /// `times`: one term of a sum.
     Times,
+    /// `plus`.
     Plus,
+    /// `above?`.
     Above,
+    /// `at-least?`.
     AtLeast,
 }
 
@@ -53,14 +76,25 @@ pub(super) const PRIMITIVES: [(Primitive, &str, &[Base]); 22] = [
 ];
 
 impl Primitive {
+    /// How it is written.
     pub fn name(self) -> &'static str {
         PRIMITIVES[self as usize].1
     }
 
-    pub fn signature(self) -> &'static [Base] {
+    pub(super) fn signature(self) -> &'static [Base] {
         PRIMITIVES[self as usize].2
     }
 
+    /// The types of its arguments where it gives `result`, or `None` if it never does.
+    pub fn parameters(self, result: Base) -> Option<Vec<Base>> {
+        match self.signature().split_last() {
+            _ if self == Self::If => Some(vec![Bool, result, result]),
+            Some((&own, parameters)) if own == result => Some(parameters.to_vec()),
+            _ => None,
+        }
+    }
+
+    /// How many arguments it takes.
     pub fn arity(self) -> usize {
         self.signature().len() - 1
     }

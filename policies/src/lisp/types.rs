@@ -6,16 +6,51 @@ use crate::{PolicyError, Position, limits};
 /// Types can grow exponentially with a term, so the work on them is bounded.
 const MAX_WORK: usize = 4_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Base {
+/// The type of a value of the Lisp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Base {
+    /// What a program gives.
     Action,
+    /// A truth value.
     Bool,
+    /// The way that the agent faces.
     Direction,
+    /// The view.
     Map,
+    /// Quoted text.
     Name,
+    /// A coordinate, a count, a weight or a threshold.
     Number,
+    /// What a cell holds.
     Object,
+    /// A weighted sum of features.
     Sum,
+}
+
+impl Base {
+    /// Every type. Its place here is `type as usize`.
+    pub const ALL: [Self; 8] = [
+        Self::Action,
+        Self::Bool,
+        Self::Direction,
+        Self::Map,
+        Self::Name,
+        Self::Number,
+        Self::Object,
+        Self::Sum,
+    ];
+}
+
+impl Constant {
+    pub(super) fn base(&self) -> Base {
+        match self {
+            Self::Action(_) => Base::Action,
+            Self::Thing(_) => Base::Object,
+            Self::Direction(_) => Base::Direction,
+            Self::Number(_) => Base::Number,
+            Self::Name(_) => Base::Name,
+        }
+    }
 }
 
 type TypeId = usize;
@@ -39,6 +74,15 @@ pub(super) fn check_program(term: &Term) -> Result<(), PolicyError> {
     let mut types = Types::default();
     let program = types.signature(&[Base::Map, Base::Direction, Base::Action]);
     types.check(term, program, &mut Vec::new())
+}
+
+/// Checks that a term has a type, and that its first parameters are these.
+pub(super) fn check_function(term: &Term, first: &[Base]) -> Result<(), PolicyError> {
+    let mut types = Types::default();
+    let parts = first.iter().map(|&base| Type::Base(base)).chain([Type::Unknown]);
+    let parts = parts.map(|part| types.add(part)).collect();
+    let function = types.curried(parts);
+    types.check(term, function, &mut Vec::new())
 }
 
 impl Types {
@@ -100,13 +144,7 @@ impl Types {
                 self.curried(vec![condition, branch, branch, branch])
             }
             Node::Primitive(primitive) => self.signature(primitive.signature()),
-            Node::Constant(constant) => self.add(Type::Base(match constant {
-                Constant::Action(_) => Base::Action,
-                Constant::Thing(_) => Base::Object,
-                Constant::Direction(_) => Base::Direction,
-                Constant::Number(_) => Base::Number,
-                Constant::Name(_) => Base::Name,
-            })),
+            Node::Constant(constant) => self.add(Type::Base(constant.base())),
             _ => return None,
         })
     }

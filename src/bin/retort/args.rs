@@ -24,6 +24,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Write a policy in another language
     Export(ExportArgs),
+    /// Find a program for each piece of a dataset's episodes, as the LibT5 paper does
+    Imitate(crate::imitate::ImitateArgs),
     /// Play an oracle, and store its episodes in a dataset
     Record(crate::dataset::RecordArgs),
     /// Describe, merge, export or import datasets

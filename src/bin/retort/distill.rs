@@ -106,14 +106,7 @@ impl DistillArgs {
 
     /// Fails now, and not after the search, if the results could not be saved.
     fn output(&self) -> Result<(OutputFile, Notation), Error> {
-        if let Some(folder) = &self.frontier {
-            let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
-            let is_empty =
-                entries.map_err(|source| Error::Write { path: folder.clone(), source })?.next().is_none();
-            is_empty
-                .then_some(())
-                .ok_or_else(|| Error::Setting(format!("the folder {} is not empty", folder.display())))?;
-        }
+        self.frontier.as_deref().map(crate::imitate::require_empty).transpose()?;
         let Some(path) = &self.out else {
             return Ok((OutputFile::beside_others("distilled.policy")?, Notation::Rules));
         };

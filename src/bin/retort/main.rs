@@ -5,6 +5,7 @@ mod commands;
 mod dataset;
 mod distill;
 mod env_args;
+mod imitate;
 mod inputs;
 mod terminal;
 #[cfg(feature = "train")]
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Export(args) => commands::export(&args),
+        Command::Imitate(args) => args.run(),
         Command::Record(args) => dataset::record(&args),
         Command::Dataset(args) => dataset::dataset(&args),
         #[cfg(feature = "train")]

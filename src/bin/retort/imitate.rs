@@ -1,0 +1,128 @@
+//! The `imitate` command.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use retort_rl::{Cut, Dataset, Dsl, Episode, Error, Exact, Grammar, Imitation, Method, Runner};
+
+use crate::args::finite;
+use crate::inputs::stop_on_ctrl_c;
+use crate::{Status, terminal};
+
+#[derive(Args)]
+pub struct ImitateArgs {
+    /// A dataset of the agent's episodes
+    #[arg(long, value_name = "FILE")]
+    data: PathBuf,
+    /// The steps in a task, or `whole` for whole episodes
+    #[arg(long, value_name = "N", value_parser = length)]
+    length: Length,
+    /// How to find programs
+    #[arg(long, default_value = "exact", ignore_case = true)]
+    method: MethodName,
+    #[command(flatten)]
+    options: MethodArgs,
+    /// Leave out episodes with a lower return; the paper's authors used 0.85
+    #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
+    min_return: Option<f64>,
+    /// Keep a task whose actions are all equal as it is; otherwise it grows until one differs, as the authors' did
+    #[arg(long)]
+    keep_uniform: bool,
+    /// A new or empty folder for each task's steps and program
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Print one JSON object on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Length(Option<NonZeroUsize>);
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum MethodName {
+    /// The fewest tests, with a proof
+    Exact,
+}
+
+/// The methods' own options, which `imitate` and `learn` share.
+#[derive(Args)]
+pub struct MethodArgs {
+    /// Let `exact` use recent actions, the previous view, `ever` and visited cells
+    #[arg(long)]
+    memory: bool,
+    /// The work for each task, where 1 is about a second of one core [default: 1]
+    #[arg(long, value_name = "X", value_parser = positive)]
+    effort: Option<f64>,
+}
+
+impl MethodArgs {
+    pub fn method(&self, name: MethodName) -> Result<Box<dyn Method>, Error> {
+        Ok(match name {
+            MethodName::Exact => Box::new(Exact {
+                memory: self.memory,
+                effort: self.effort.unwrap_or(Exact::default().effort),
+            }),
+        })
+    }
+}
+
+impl ImitateArgs {
+    pub fn run(&self) -> Result<Status, Error> {
+        let runner =
+            self.threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()));
+        let (method, data) = (self.options.method(self.method)?, Dataset::open(&self.data)?);
+        let episodes: Vec<Episode> = data.episodes().collect::<Result<_, _>>()?;
+        let grammar = Grammar::new(Dsl::new(&data.header().spaces, &episodes)?);
+        let cut =
+            Cut { length: self.length.0, min_return: self.min_return, grows_uniform: !self.keep_uniform };
+        let tasks = cut.tasks(&episodes);
+        if tasks.is_empty() {
+            return Err(Error::Setting(format!(
+                "none of the {} episodes gives a task: try a lower --length or --min-return",
+                episodes.len()
+            )));
+        }
+        self.out.as_deref().map(require_empty).transpose()?;
+        stop_on_ctrl_c(&runner)?;
+        terminal::note(format_args!(
+            "Imitating {} tasks of {} by {}",
+            tasks.len(),
+            data.header().oracle,
+            method.name()
+        ));
+        let imitation = Imitation::run(&*method, &tasks, &grammar, &runner)?;
+        terminal::answer(&imitation.score(), self.json)?;
+        if let Some(folder) = &self.out {
+            imitation.save(folder, data.header(), &runner)?;
+            terminal::note(format_args!("Saved {} tasks to {}", tasks.len(), folder.display()));
+        }
+        Ok(Status::Done)
+    }
+}
+
+/// Makes a folder, unless it is there and empty.
+pub fn require_empty(folder: &Path) -> Result<(), Error> {
+    let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
+    match entries.map_err(|source| Error::Write { path: folder.into(), source })?.next() {
+        None => Ok(()),
+        Some(_) => Err(Error::Setting(format!("the folder {} is not empty", folder.display()))),
+    }
+}
+
+fn length(text: &str) -> Result<Length, &'static str> {
+    match text.eq_ignore_ascii_case("whole") {
+        true => Ok(Length(None)),
+        false => {
+            text.parse().map(|steps| Length(Some(steps))).map_err(|_| "expected 1 or more steps, or `whole`")
+        }
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
