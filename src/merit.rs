@@ -1,11 +1,11 @@
 //! What makes one program better than another. Search and the final choice share it.
 
 use retort_envs::EnvSpec;
-use retort_policies::Program;
+use retort_policies::{Feature, Program};
 
 use crate::check::Outcome;
 use crate::rollout::share_equal;
-use crate::{Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
+use crate::{Episode, Error, Estimate, Player, Problem, Rollout, Runner, Seeds};
 
 /// The agreement that a test must bring to be worth reading.
 pub(crate) const PRICE: f64 = 0.001;
@@ -13,6 +13,37 @@ const PRICE_OF_CHANCE: f64 = 0.02;
 /// Never disagreeing is worth this many tests, so that a rare rule of the oracle's is not priced out.
 pub(crate) const EXACTNESS_IN_TESTS: f64 = 8.0;
 const LOSS_WEIGHT: f64 = 0.5;
+
+/// No short program follows a smooth boundary, and each test brings a little more agreement without end. So
+/// against such an oracle a test has this price, and play weighs so much that a test is 1.25% of the return.
+pub(crate) const SMOOTH_PRICE: f64 = 0.1;
+pub(crate) const SMOOTH_PLAY_WEIGHT: f64 = 8.0;
+/// A program that agrees this often shows that the oracle has sharp rules after all.
+pub(crate) const SHARP: f64 = 0.999;
+
+/// Whether values are measurements, and not counts or flags.
+pub(crate) fn is_continuous(mut values: impl Iterator<Item = f64>) -> bool {
+    values.any(|value| value.fract().abs() > 0.0)
+}
+
+/// Whether programs can be played, and see continuous features and no grid.
+pub(crate) fn may_be_smooth(problem: &Problem<'_>) -> bool {
+    let seen = || problem.examples.iter().take(8).flat_map(|episode| episode.observations.iter());
+    let varies = |feature: &Feature| {
+        is_continuous(
+            seen().filter_map(|seen| Some(seen.element(seen.space().field(&feature.field)?, feature.index))),
+        )
+    };
+    problem.env.is_some()
+        && problem.vocabulary.view().is_none()
+        && problem.vocabulary.features().iter().any(varies)
+}
+
+/// The size of return against which a shortfall is measured. Where rewards are rare, it is half of one.
+pub(crate) fn return_scale(returns: impl Iterator<Item = f64> + Clone) -> f64 {
+    let largest = returns.clone().fold(0.0, f64::max);
+    returns.map(f64::abs).collect::<Estimate>().mean().max(largest / 2.0)
+}
 
 /// The price of a test against the oracle of these episodes.
 ///

@@ -4,7 +4,9 @@ use retort_envs::{EnvSpec, Spaces};
 use retort_policies::Program;
 
 use crate::check::{Outcome, replay_all};
-use crate::merit::{Losses, merit, price};
+use crate::merit::{
+    Losses, SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, loss_charge, may_be_smooth, merit, price, return_scale,
+};
 use crate::rollout::share_equal;
 use crate::seeds::{Purpose, generator};
 use crate::{ActionMode, Episode, Error, Estimate, Player, Problem, Progress, Rollout, Runner, Seeds};
@@ -50,8 +52,13 @@ pub(super) fn validate(
         .iter()
         .map(|program| measure(program, problem.env, &spaces, held_out, Seeds::listed(&seeds), runner));
     let (mut finalists, runs): (Vec<Finalist>, Vec<Vec<Outcome>>) = measured.collect::<Result<_, Error>>()?;
-    let (keeps_up, matches_oracle) =
-        problem.env.map_or((vec![true; runs.len()], false), |env| keeping_up(env, held_out, &runs));
+    let is_smooth =
+        may_be_smooth(problem) && finalists.iter().all(|finalist| finalist.on_oracle_runs < SHARP);
+    let (keeps_up, matches_oracle) = match problem.env {
+        Some(_) if is_smooth => (briefest(held_out, &finalists, &runs), false),
+        Some(env) => keeping_up(env, held_out, &runs),
+        None => (vec![true; runs.len()], false),
+    };
 
     let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
     let price = price(problem.examples);
@@ -120,6 +127,23 @@ fn agreement_on_own_runs(
             }
         })?;
     Ok(Estimate::from_iter(agreements).mean())
+}
+
+/// Against an oracle with smooth boundaries, marks the program that best trades its size for its play.
+fn briefest(oracle: &[Episode], finalists: &[Finalist], runs: &[Vec<Outcome>]) -> Vec<bool> {
+    let scale = return_scale(oracle.iter().map(Episode::total_reward)).max(f64::EPSILON);
+    let merit = |(finalist, runs): (&Finalist, &Vec<Outcome>)| {
+        let mean = |figure: fn(&Episode, &Outcome) -> f64| {
+            oracle.iter().zip(runs).map(|(oracle, own)| figure(oracle, own)).collect::<Estimate>().mean()
+        };
+        let shortfall = mean(|oracle, own| oracle.total_reward() - own.reward).max(0.0) / scale;
+        let lost =
+            mean(|oracle, own| f64::from(oracle.solved == Some(true)) - f64::from(own.solved == Some(true)));
+        let price = SMOOTH_PRICE * finalist.program.size() as f64;
+        finalist.on_oracle_runs - price - SMOOTH_PLAY_WEIGHT * (shortfall + loss_charge(lost))
+    };
+    let merits: Vec<f64> = finalists.iter().zip(runs).map(merit).collect();
+    merits.iter().map(|own| merits.iter().all(|other| own >= other)).collect()
 }
 
 /// Which programs' returns keep up, and whether that is with the oracle's.

@@ -5,11 +5,15 @@ use std::collections::BTreeSet;
 use retort_envs::Observation;
 use retort_policies::{Atom, PolicyError, Region, Test, Thing, View, Vocabulary, Weighted, limits};
 
-use super::thresholds::round_thresholds;
+use super::sums::Number;
+use super::thresholds::{digits, round_thresholds};
 use super::{Distiller, Idea};
-use crate::Episode;
+use crate::merit::is_continuous;
+use crate::{Episode, Estimate};
 
 const MOST_THRESHOLDS: usize = 1024;
+/// Sums are made of the first so many continuous features.
+const MOST_NUMBERS: usize = 32;
 /// The observations from which thresholds are set.
 const SURVEYED: usize = 8192;
 const CLOCK_MARKS: [u32; 14] = [0, 1, 2, 3, 4, 6, 9, 12, 16, 24, 32, 48, 64, 100];
@@ -19,6 +23,8 @@ const CLOCK_PERIODS: [u32; 7] = [2, 3, 4, 5, 7, 11, 16];
 pub(super) struct Offer {
     pub plain: Vec<Atom>,
     pub doubtful: Vec<Atom>,
+    /// What sums may be made of.
+    pub numbers: Vec<Number>,
 }
 
 impl Offer {
@@ -47,6 +53,7 @@ impl Offer {
         let mut offer = Self {
             plain: looked.chain(recalled).collect(),
             doubtful: wide.iter().cloned().map(Atom::Now).collect(),
+            numbers: numbers(vocabulary, &survey),
         };
         if distiller.uses(Idea::LongMemory) {
             offer.doubtful.extend(plain.into_iter().chain(wide).map(Atom::Ever));
@@ -80,10 +87,18 @@ pub(crate) fn oddness(atom: &Atom) -> f64 {
 
 /// Few words before many. The first kinds of a view are its background, which people do not speak of.
 fn test_oddness(test: &Test) -> f64 {
-    let Test::Sees(thing, region) = test else { return 0.02 };
+    let (thing, region) = match test {
+        Test::Sees(thing, region) => (thing, region),
+        Test::Above { threshold, .. } => return figures_oddness(digits(*threshold as f32)),
+        _ => return 0.02,
+    };
     let words = if let Thing::Described(values) = thing { values.iter().flatten().count() } else { 1 };
     let is_background = matches!(thing, Thing::Described([Some(..=1), ..]));
     0.01 * words as f64 + 0.04 * f64::from(is_background) + region_oddness(*region)
+}
+
+pub(super) fn figures_oddness(digits: u8) -> f64 {
+    0.02 * f64::from(1 + digits)
 }
 
 /// Near before far, and cells before rectangles.
@@ -118,6 +133,22 @@ fn feature_tests(vocabulary: &Vocabulary, survey: &[Observation<'_>]) -> Result<
         }
     }
     Ok(tests)
+}
+
+fn numbers(vocabulary: &Vocabulary, survey: &[Observation<'_>]) -> Vec<Number> {
+    let numbers = vocabulary.features().iter().enumerate().filter_map(|(place, feature)| {
+        let (field, index) = (survey[0].space().field(&feature.field)?, feature.index);
+        let values =
+            || survey.iter().map(|seen| seen.element(field, index)).filter(|value| value.is_finite());
+        let spread = Estimate::from_iter(values()).standard_error() * (values().count() as f64).sqrt();
+        (is_continuous(values()) && spread > 0.0).then_some(Number {
+            feature: place,
+            field: field.clone(),
+            index,
+            spread,
+        })
+    });
+    numbers.take(MOST_NUMBERS).collect()
 }
 
 /// Each kind that appears; a kind with another of its words, where it appears with several; and the targets.

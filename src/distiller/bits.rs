@@ -12,6 +12,19 @@ pub(super) fn keep(set: &mut [u64], column: &[u64], wanted: bool) {
     set.iter_mut().zip(column).for_each(|(word, column)| *word &= column ^ flip);
 }
 
+/// Keeps the steps of `set` on which a sum of weighted values is above the threshold, or those on which it is not.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+pub(super) fn keep_above(set: &mut [u64], terms: &[(f32, &[f32])], threshold: f32, wanted: bool) {
+    let flip = u64::from(wanted).wrapping_sub(1);
+    for (place, word) in set.iter_mut().enumerate().filter(|(_, word)| **word != 0) {
+        let mut sums = [0.0; 64];
+        for &(weight, values) in terms {
+            sums.iter_mut().zip(&values[64 * place..][..64]).for_each(|(sum, value)| *sum += weight * value);
+        }
+        *word &= (0..64).fold(0, |above, bit| above | u64::from(sums[bit] > threshold) << bit) ^ flip;
+    }
+}
+
 /// Takes `other` in place of `set` on the steps of `mask`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub(crate) fn blend(set: &mut [u64], mask: &[u64], other: &[u64]) {
@@ -71,8 +84,15 @@ mod tests {
         keep(&mut kept, &second, false);
         blend(&mut blended, &second, &third);
         transpose(&mut turned);
+        let (values, mut low): (Vec<f32>, _) =
+            ((0..2 * 64 * 64).map(|_| rng.next_u32() as f32).collect(), first);
+        keep_above(&mut low, &[(1.0, &values), (-0.5, &values[64 * 64..])], 1e9, false);
         for index in 0..64 * 64 {
             assert_eq!(bit(&kept, index), bit(&first, index) && !bit(&second, index));
+            assert_eq!(
+                bit(&low, index),
+                bit(&first, index) && values[index] - 0.5 * values[64 * 64 + index] <= 1e9
+            );
             assert_eq!(bit(&blended, index), bit(if bit(&second, index) { &third } else { &first }, index));
             assert_eq!(bit(&turned, index), bit(&first, index % 64 * 64 + index / 64));
         }

@@ -7,14 +7,32 @@ use retort_envs::Spaces;
 use retort_policies::{Atom, Decision, Outcome, PolicyError, Program, Sensor, Vocabulary};
 
 use super::Distiller;
-use super::atoms::{Offer, oddness};
+use super::atoms::{Offer, figures_oddness, oddness};
 use super::sample::columns_of;
+use super::sums::{Number, Sum};
 use crate::{Episode, Problem};
 
 /// An index into a [`Catalogue`].
 pub(super) type AtomId = u16;
 /// Rules as the search holds them.
-pub(super) type Rules = Decision<AtomId>;
+pub(super) type Rules = Decision<Question>;
+
+/// An atom as the search holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Question {
+    Listed(AtomId),
+    Sum(Sum),
+    /// An atom that is still to be chosen, and is tried as both true and false.
+    Hole,
+    /// An atom to be chosen after the hole. Until then it is true.
+    NextHole,
+}
+
+impl Question {
+    pub fn listed(self) -> Option<AtomId> {
+        if let Self::Listed(atom) = self { Some(atom) } else { None }
+    }
+}
 
 const MOST_ATOMS: usize = 4096;
 /// The steps looked at to learn which atoms tell steps apart.
@@ -35,6 +53,8 @@ pub(super) struct Catalogue<'a> {
     pub costs: Vec<f64>,
     /// The atoms that read each mode.
     pub mode_atoms: Range<AtomId>,
+    /// The features that sums are made of. A row has their values after the sensor's words.
+    pub numbers: Vec<Number>,
     /// The program to start from.
     pub start: Option<Rules>,
     /// The names of the modes from 1 on.
@@ -55,8 +75,8 @@ impl<'a> Catalogue<'a> {
         let actions: Vec<u8> =
             (0..=u8::MAX).zip(is_used).filter_map(|(action, used)| used.then_some(action)).collect();
 
-        let mut atoms =
-            telling(Offer::new(vocabulary, examples, &actions, distiller)?, vocabulary, spaces, examples)?;
+        let Offer { plain, doubtful, numbers } = Offer::new(vocabulary, examples, &actions, distiller)?;
+        let mut atoms = telling(plain, doubtful, vocabulary, spaces, examples)?;
         let given = start.map(|start| start.modes()[1..].to_vec()).filter(|modes| !modes.is_empty());
         let modes = given.unwrap_or_else(|| NEW_MODES.map(String::from).into());
         let first_mode = atoms.len() as AtomId;
@@ -65,12 +85,12 @@ impl<'a> Catalogue<'a> {
         let start = start.map(|start| {
             start.rules().map(|atom| {
                 atoms.extend((!atoms.contains(atom)).then(|| atom.clone()));
-                atoms.iter().position(|known| known == atom).unwrap_or(0) as AtomId
+                Question::Listed(atoms.iter().position(|known| known == atom).unwrap_or(0) as AtomId)
             })
         });
         let costs = atoms.iter().map(cost).collect();
         let sensor = Sensor::new(vocabulary, spaces, atoms)?;
-        Ok(Self { vocabulary, sensor, actions, costs, mode_atoms, start, modes })
+        Ok(Self { vocabulary, sensor, actions, costs, mode_atoms, numbers, start, modes })
     }
 
     /// The size of rules in tests, and that size with their atoms' oddness added.
@@ -79,12 +99,58 @@ impl<'a> Catalogue<'a> {
         rules.walk(&mut |node| {
             modes_set += usize::from(matches!(node, Decision::Act(Outcome { mode: Some(_), .. })))
         });
-        let costs = rules.atoms().into_iter().map(|&atom| self.costs[usize::from(atom)]);
+        let costs = rules.atoms().into_iter().map(|question| match question {
+            Question::Listed(atom) => self.costs[usize::from(*atom)],
+            Question::Sum(sum) => sum.terms().len() as f64 + figures_oddness(sum.digits()).min(0.9),
+            Question::Hole | Question::NextHole => 0.0,
+        });
         costs.fold((modes_set, modes_set as f64), |(size, total), cost| (size + cost as usize, total + cost))
     }
 
-    pub fn mode_read_by(&self, atom: AtomId) -> Option<u8> {
-        self.mode_atoms.contains(&atom).then(|| (atom - self.mode_atoms.start) as u8)
+    pub fn mode_read_by(&self, question: Question) -> Option<u8> {
+        question
+            .listed()
+            .filter(|atom| self.mode_atoms.contains(atom))
+            .map(|atom| (atom - self.mode_atoms.start) as u8)
+    }
+
+    /// The question as a sum whose figures can be changed, if it is about numbers.
+    pub fn as_sum(&self, question: Question) -> Option<Sum> {
+        match question {
+            Question::Sum(sum) => Some(sum),
+            _ => Sum::of(&self.sensor.atoms()[usize::from(question.listed()?)], &self.numbers),
+        }
+    }
+
+    /// Whether a question holds on a row, in a mode.
+    pub fn holds(&self, question: Question, row: &[u64], mode: u8) -> bool {
+        match (question, self.mode_read_by(question)) {
+            (_, Some(read)) => read == mode,
+            (Question::Listed(atom), _) => self.sensor.holds(atom.into(), row),
+            (Question::Sum(sum), _) => {
+                sum.margin(|number| Number::value(row[self.sensor.width() + number])) > 0.0
+            }
+            (Question::Hole | Question::NextHole, _) => true,
+        }
+    }
+
+    /// A row for each step of an episode.
+    pub fn rows(&self, episode: &Episode) -> Vec<u64> {
+        let mut sensed = Vec::with_capacity(episode.steps() * self.sensor.width());
+        self.sensor.trace(
+            episode.observations.iter().zip(episode.actions.iter().copied()),
+            |_| None,
+            &mut sensed,
+        );
+        if self.numbers.is_empty() {
+            return sensed;
+        }
+        let steps = sensed.chunks_exact(self.sensor.width()).zip(episode.observations.iter());
+        steps
+            .flat_map(|(row, seen)| {
+                row.iter().copied().chain(self.numbers.iter().map(move |number| number.word(seen)))
+            })
+            .collect()
     }
 
     /// One more than the highest mode that rules read or set.
@@ -95,11 +161,12 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn program(&self, rules: &Rules) -> Result<Program, PolicyError> {
-        Program::new(
-            self.vocabulary.clone(),
-            rules.map(|&atom| self.sensor.atoms()[usize::from(atom)].clone()),
-            &self.modes[..self.modes_used(rules) - 1],
-        )
+        let atoms = rules.try_map(&mut |question| match question {
+            Question::Listed(atom) => Ok(self.sensor.atoms()[usize::from(*atom)].clone()),
+            Question::Sum(sum) => Ok(sum.atom(&self.numbers)),
+            Question::Hole | Question::NextHole => Err(PolicyError::Program("a test is missing".into())),
+        })?;
+        Program::new(self.vocabulary.clone(), atoms, &self.modes[..self.modes_used(rules) - 1])
     }
 }
 
@@ -109,14 +176,14 @@ fn cost(atom: &Atom) -> f64 {
 
 /// The plain atoms, and each doubtful one that varies and that no plainer atom equals, in order of cost.
 fn telling(
-    offer: Offer,
+    plain: Vec<Atom>,
+    doubtful: Vec<Atom>,
     vocabulary: &Vocabulary,
     spaces: &Spaces,
     examples: &[Episode],
 ) -> Result<Vec<Atom>, PolicyError> {
     let marked = |atoms: Vec<Atom>, is_plain: bool| atoms.into_iter().map(move |atom| (atom, is_plain));
-    let mut offered: Vec<(Atom, bool)> =
-        marked(offer.plain, true).chain(marked(offer.doubtful, false)).collect();
+    let mut offered: Vec<(Atom, bool)> = marked(plain, true).chain(marked(doubtful, false)).collect();
     offered.sort_by(|(first, _), (second, _)| cost(first).total_cmp(&cost(second)));
     offered.truncate(3 * MOST_ATOMS);
     let sensor = Sensor::new(vocabulary, spaces, offered.iter().map(|(atom, _)| atom.clone()).collect())?;

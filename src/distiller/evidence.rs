@@ -46,15 +46,13 @@ pub(super) struct Evidence<'a> {
 
 impl Run {
     fn new(episode: &Episode, origin: Origin, catalogue: &Catalogue<'_>) -> Self {
-        let sensor = &catalogue.sensor;
         // A sampled oracle's labels are drawn, so agreeing with them is taking actions that it finds likely.
         let actions = match origin {
             Origin::Program(ActionMode::Greedy) => &episode.shadows[0].best,
             Origin::Program(ActionMode::Sampled) => &drawn_labels(episode),
             Origin::Oracle | Origin::Audit => &episode.actions,
         };
-        let mut rows = Vec::with_capacity(episode.steps() * sensor.width());
-        sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), |_| None, &mut rows);
+        let rows = catalogue.rows(episode);
         let labels = actions.iter().map(|&action| action as u8).collect();
         Self { rows, labels, origin, weight: 1.0, failed: episode.solved == Some(false) }
     }
@@ -177,10 +175,7 @@ impl<'a> Evidence<'a> {
 
     /// Also moves `mode` on.
     fn is_right(&self, rules: &Rules, (row, label): Step<'_>, mode: &mut u8) -> bool {
-        let outcome = rules.decide(|&atom| match self.catalogue.mode_read_by(atom) {
-            Some(read) => read == *mode,
-            None => self.catalogue.sensor.holds(atom.into(), row),
-        });
+        let outcome = rules.decide(|&question| self.catalogue.holds(question, row, *mode));
         *mode = outcome.mode.unwrap_or(*mode);
         outcome.action == label
     }

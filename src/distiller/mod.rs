@@ -15,6 +15,7 @@ mod round;
 mod sample;
 mod scoring;
 mod search;
+mod sums;
 mod teacher;
 mod thresholds;
 mod tree;

@@ -2,22 +2,22 @@
 
 use retort_policies::{Branch, Condition, Decision};
 
-use super::catalogue::{AtomId, Rules};
+use super::catalogue::{Question, Rules};
 
 /// What takes an atom's place.
 pub(super) enum Value {
     Known(bool),
-    Open(Condition<AtomId>),
+    Open(Condition<Question>),
 }
 
 impl Value {
-    pub fn atom(atom: AtomId) -> Self {
+    pub fn atom(atom: Question) -> Self {
         Self::Open(Condition::Atom(atom))
     }
 }
 
 /// Replaces each atom, in reading order, and drops whatever no longer matters.
-pub(super) fn substitute(rules: &Rules, replace: &mut impl FnMut(AtomId) -> Value) -> Rules {
+pub(super) fn substitute(rules: &Rules, replace: &mut impl FnMut(Question) -> Value) -> Rules {
     let Decision::If(rule) = rules else { return rules.clone() };
     let condition = substitute_in(&rule.condition, replace);
     let (then, otherwise) = (substitute(&rule.then, replace), substitute(&rule.otherwise, replace));
@@ -29,14 +29,18 @@ pub(super) fn substitute(rules: &Rules, replace: &mut impl FnMut(AtomId) -> Valu
 }
 
 /// Replaces the atom at one place in reading order.
-pub(super) fn substitute_at(rules: &Rules, place: usize, mut replace: impl FnMut(AtomId) -> Value) -> Rules {
+pub(super) fn substitute_at(
+    rules: &Rules,
+    place: usize,
+    mut replace: impl FnMut(Question) -> Value,
+) -> Rules {
     let mut places = 0..;
     substitute(rules, &mut |atom| {
         if places.next() == Some(place) { replace(atom) } else { Value::atom(atom) }
     })
 }
 
-fn substitute_in(condition: &Condition<AtomId>, replace: &mut impl FnMut(AtomId) -> Value) -> Value {
+fn substitute_in(condition: &Condition<Question>, replace: &mut impl FnMut(Question) -> Value) -> Value {
     let is_any = match condition {
         Condition::Atom(atom) => return replace(*atom),
         Condition::Named(_, inner) => return substitute_in(inner, replace),
@@ -65,7 +69,7 @@ fn substitute_in(condition: &Condition<AtomId>, replace: &mut impl FnMut(AtomId)
 }
 
 /// The opposite condition, with `not` only on atoms.
-pub(super) fn negated(condition: Condition<AtomId>) -> Condition<AtomId> {
+pub(super) fn negated(condition: Condition<Question>) -> Condition<Question> {
     match condition {
         Condition::All(parts) => Condition::Any(parts.into_iter().map(negated).collect()),
         Condition::Any(parts) => Condition::All(parts.into_iter().map(negated).collect()),
@@ -74,12 +78,12 @@ pub(super) fn negated(condition: Condition<AtomId>) -> Condition<AtomId> {
 }
 
 /// The same rule, asked the other way round.
-pub(super) fn flipped(rule: Branch<AtomId>) -> Branch<AtomId> {
+pub(super) fn flipped(rule: Branch<Question>) -> Branch<Question> {
     Branch { condition: negated(rule.condition), then: rule.otherwise, otherwise: rule.then }
 }
 
 /// One rule for two that share a branch, if they do.
-pub(super) fn merged(rule: &Branch<AtomId>) -> Option<Branch<AtomId>> {
+pub(super) fn merged(rule: &Branch<Question>) -> Option<Branch<Question>> {
     [rule.clone(), flipped(rule.clone())].into_iter().find_map(|outer| {
         let Decision::If(inner) = outer.otherwise else { return None };
         let inner = [*inner.clone(), flipped(*inner)].into_iter().find(|inner| inner.then == outer.then)?;
@@ -125,7 +129,7 @@ fn listed(rules: Rules) -> Rules {
     }
 }
 
-fn awkwardness(condition: &Condition<AtomId>) -> u8 {
+fn awkwardness(condition: &Condition<Question>) -> u8 {
     match condition {
         Condition::All(parts) if parts.iter().any(|part| part.parts().len() > 1) => 2,
         Condition::Any(_) | Condition::Not(_) => 1,
@@ -134,8 +138,8 @@ fn awkwardness(condition: &Condition<AtomId>) -> u8 {
 }
 
 /// Short parts first, and then plain atoms before odd ones, which is the catalogue's order.
-fn sorted(condition: Condition<AtomId>) -> Condition<AtomId> {
-    let in_order = |parts: Vec<Condition<AtomId>>| {
+fn sorted(condition: Condition<Question>) -> Condition<Question> {
+    let in_order = |parts: Vec<Condition<Question>>| {
         let mut parts: Vec<_> = parts.into_iter().map(sorted).collect();
         parts.sort_by_cached_key(|part| {
             let mut atoms = Vec::new();
@@ -164,14 +168,16 @@ mod tests {
         let mut rng = generator(Purpose::Search, 0);
         let outcome = |rng: &mut Generator| Outcome { action: rng.random_range(0..3), mode: None };
         for size in (0..400).map(|case| case % 12) {
-            let rules = random_rules(size, &mut rng, &|rng| rng.random_range(0..6), &outcome);
+            let rules =
+                random_rules(size, &mut rng, &|rng| Question::Listed(rng.random_range(0..6)), &outcome);
             let tidy = tidied(&rules);
             let fixed = substitute(&rules, &mut |atom| {
-                if atom == 0 { Value::Known(true) } else { Value::atom(atom) }
+                if atom == Question::Listed(0) { Value::Known(true) } else { Value::atom(atom) }
             });
-            assert!(tidy.atoms().len() <= size && !fixed.atoms().contains(&&0));
+            assert!(tidy.atoms().len() <= size && !fixed.atoms().contains(&&Question::Listed(0)));
             for input in 0..64 {
-                let decide = |rules: &Rules, input: u16| rules.decide(|atom| input >> atom & 1 == 1);
+                let decide =
+                    |rules: &Rules, input: u16| rules.decide(|atom| input >> atom.listed().unwrap() & 1 == 1);
                 assert_eq!(decide(&tidy, input), decide(&rules, input));
                 assert_eq!(decide(&fixed, input), decide(&rules, input | 1));
             }

@@ -3,12 +3,8 @@
 use retort_policies::{Bits, Condition, Decision, Outcome, Sensor};
 
 use super::bits::{self, Tile};
-use super::catalogue::{AtomId, Catalogue, Rules};
-
-/// An atom that is still to be chosen, and is tried as both true and false.
-pub(super) const HOLE: AtomId = AtomId::MAX;
-/// An atom to be chosen after the [`HOLE`]. Until then it is true.
-pub(super) const NEXT_HOLE: AtomId = HOLE - 1;
+use super::catalogue::{AtomId, Catalogue, Question, Rules};
+use super::sums::Number;
 
 const WORDS: usize = Sample::STEPS / 64;
 /// Rules run on this many words at a time, which keeps their working sets in the nearest cache.
@@ -27,6 +23,8 @@ pub(super) struct Sample {
     columns: Vec<u64>,
     /// The same bits, as a run of tiles for each 64 atoms.
     tiles: Vec<Tile>,
+    /// For each of the catalogue's numbers, its value on each step.
+    values: Vec<Vec<f32>>,
     /// The steps labelled with each action.
     labels: Vec<StepSet>,
     /// The atom that reads mode 0. Those of the other modes follow it.
@@ -99,11 +97,14 @@ impl Sample {
                 .zip(column)
                 .for_each(|(tile, &word)| tile[atom % 64] = word);
         }
+        let values = (sensor.width()..).take(catalogue.numbers.len());
+        let values =
+            values.map(|word| steps.iter().map(|(row, _)| Number::value(row[word])).collect()).collect();
         let mut labels = vec![vec![0; WORDS]; catalogue.vocabulary.actions().len()];
         for (index, (_, label)) in steps.into_iter().enumerate() {
             labels[usize::from(label)][index / 64] |= 1 << (index % 64);
         }
-        Self { columns, tiles, labels, first_mode: catalogue.mode_atoms.start, starts: None }
+        Self { columns, tiles, values, labels, first_mode: catalogue.mode_atoms.start, starts: None }
     }
 
     pub fn share(set: &[u64]) -> f64 {
@@ -117,6 +118,10 @@ impl Sample {
     /// The steps on which an atom holds.
     pub fn column(&self, atom: AtomId) -> &[u64] {
         &self.columns[usize::from(atom) * WORDS..][..WORDS]
+    }
+
+    pub fn values(&self, number: usize) -> &[f32] {
+        &self.values[number]
     }
 
     /// The steps labelled with an action.
@@ -181,10 +186,19 @@ impl Pass<'_, '_> {
         };
         self.decide(&rule.otherwise, right);
         let mut fires = [u64::MAX; BLOCK];
-        keep(&mut fires, &rule.condition, true, &|set, &atom, wanted| match atom {
-            NEXT_HOLE.. if wanted == (atom == NEXT_HOLE || self.hole) => {}
-            NEXT_HOLE.. => set.fill(0),
-            _ => {
+        keep(&mut fires, &rule.condition, true, &|set, &question, wanted| self.keep(set, question, wanted));
+        if let Decision::Act(outcome) = rule.then {
+            bits::blend(right, &fires, self.block((self.right_for)(outcome)));
+        } else {
+            let mut inner = [0; BLOCK];
+            self.decide(&rule.then, &mut inner);
+            bits::blend(right, &fires, &inner);
+        }
+    }
+
+    fn keep(&self, set: &mut [u64], question: Question, wanted: bool) {
+        match question {
+            Question::Listed(atom) => {
                 let mode = self.in_mode.get(usize::from(atom.wrapping_sub(self.sample.first_mode)));
                 bits::keep(
                     set,
@@ -192,13 +206,12 @@ impl Pass<'_, '_> {
                     wanted,
                 );
             }
-        });
-        if let Decision::Act(outcome) = rule.then {
-            bits::blend(right, &fires, self.block((self.right_for)(outcome)));
-        } else {
-            let mut inner = [0; BLOCK];
-            self.decide(&rule.then, &mut inner);
-            bits::blend(right, &fires, &inner);
+            Question::Sum(sum) => {
+                let term = |(number, weight)| (weight, &self.sample.values(number)[64 * self.start..]);
+                bits::keep_above(set, &sum.terms().map(term).collect::<Vec<_>>(), sum.threshold(), wanted);
+            }
+            _ if wanted == (question == Question::NextHole || self.hole) => {}
+            Question::Hole | Question::NextHole => set.fill(0),
         }
     }
 

@@ -5,11 +5,9 @@ use std::ops::ControlFlow;
 use retort_envs::EnvSpec;
 
 use crate::check::Outcome;
-use crate::merit::loss_charge;
+use crate::merit::{loss_charge, return_scale};
 use crate::{Estimate, Seeds};
 
-/// The agreement given up for falling short by the whole of the oracle's return.
-const SHORTFALL_WEIGHT: f64 = 1.0;
 /// The standard errors by which a candidate may trail before it leaves a race.
 const BENEFIT_OF_DOUBT: f64 = 0.4;
 /// Before any level has differed, one might: by this share of the oracle's return.
@@ -23,6 +21,8 @@ pub(super) struct Standard {
     /// One for each environment of a mixture.
     parts: Vec<Part>,
     is_paired: bool,
+    /// The agreement given up for falling short by the whole of the oracle's return.
+    weight: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -43,15 +43,13 @@ struct Part {
 
 impl Standard {
     /// The oracle's own result on each level. A copy of the oracle is charged nothing.
-    pub fn paired(env: &EnvSpec, oracle: &[Outcome]) -> Self {
+    pub fn paired(env: &EnvSpec, oracle: &[Outcome], weight: f64) -> Self {
         let part = |index| {
             let own = || oracle.iter().filter(move |run| env.part_of(run.seed) == index);
             let mean = |figure: fn(&Outcome) -> f64| own().map(figure).collect::<Estimate>().mean();
-            let largest = own().map(|run| run.reward.abs()).fold(0.0, f64::max);
-            let scale = mean(|run| run.reward.abs()).max(largest / 2.0);
             Part {
                 mean_return: mean(|run| run.reward),
-                scale,
+                scale: return_scale(own().map(|run| run.reward)),
                 failure_rate: mean(|run| f64::from(run.solved != Some(true))),
             }
         };
@@ -65,6 +63,7 @@ impl Standard {
             levels: oracle.iter().map(level).collect(),
             parts: (0..env.parts().len()).map(part).collect(),
             is_paired: true,
+            weight,
         }
     }
 
@@ -80,6 +79,7 @@ impl Standard {
             levels: (0..).map_while(|index| seeds.get(index)).map(level).collect(),
             parts: self.parts.clone(),
             is_paired: false,
+            weight: self.weight,
         }
     }
 
@@ -93,9 +93,11 @@ impl Standard {
 
     /// The charge for losing each unit of return on one level of a part, times the number of levels.
     fn slope(&self, part: usize) -> f64 {
-        Some(self.parts[part].scale)
-            .filter(|&scale| scale > 0.0)
-            .map_or(0.0, |scale| SHORTFALL_WEIGHT / scale)
+        Some(self.parts[part].scale).filter(|&scale| scale > 0.0).map_or(0.0, |scale| self.weight / scale)
+    }
+
+    fn loss_charge(&self, lost_share: f64) -> f64 {
+        self.weight * loss_charge(lost_share)
     }
 }
 
@@ -167,8 +169,10 @@ impl<'a> Scorer<'a> {
         self.levels[level] = Some(Played { reward: reward as f32, lost });
         self.lost += usize::from(lost);
         let Some(Race { allowed, rival }) = self.race else { return ControlFlow::Continue(()) };
-        let least_charge =
-            || loss_charge(self.lost as f64 / self.levels.len() as f64) / self.standard.parts.len() as f64;
+        let least_charge = || {
+            self.standard.loss_charge(self.lost as f64 / self.levels.len() as f64)
+                / self.standard.parts.len() as f64
+        };
         if lost && self.standard.is_paired && least_charge() > allowed {
             return ControlFlow::Break(());
         }
@@ -191,12 +195,13 @@ impl<'a> Scorer<'a> {
 
     fn hopeful_saving(&self) -> f64 {
         let (seen, unseen) = (self.compared as f64, 1.0 - self.compared as f64 / self.levels.len() as f64);
-        let spread = (self.saved.1 + (UNSEEN_DIFFERENCE * SHORTFALL_WEIGHT).powi(2)).sqrt();
+        let spread = (self.saved.1 + (UNSEEN_DIFFERENCE * self.standard.weight).powi(2)).sqrt();
         (self.saved.0 + BENEFIT_OF_DOUBT * spread * unseen.sqrt()) / seen
     }
 
     pub fn finish(self) -> Trial {
-        let Standard { levels, parts, is_paired } = self.standard;
+        let Standard { levels, parts, is_paired, .. } = self.standard;
+        let loss_charge = |share| self.standard.loss_charge(share);
         let played = || self.levels.iter().flatten().zip(levels);
         let mut trial = Trial {
             mean_return: played().map(|(own, _)| f64::from(own.reward)).sum::<f64>() / levels.len() as f64,

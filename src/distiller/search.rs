@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use retort_envs::EnvSpec;
 use retort_policies::Program;
 
 use super::catalogue::{Catalogue, Rules};
@@ -15,7 +16,7 @@ use super::teacher::Teacher;
 use super::trials::Trials;
 use super::{Distiller, Idea, work};
 use crate::check::Outcome;
-use crate::merit::price;
+use crate::merit::{SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, may_be_smooth, price};
 use crate::seeds::{Generator, Purpose, generator};
 use crate::{Error, Problem, Progress, Runner, Seeds};
 
@@ -37,12 +38,27 @@ const FRESH_STEPS: f64 = 60_000.0;
 const FRESH_GROWTH: f64 = 3.0;
 const MOST_HARD_LEVELS: usize = 128;
 
+/// Whether the oracle is a set of rules is given this share of the budget at most, and this many rounds if far from it.
+const SURVEY_SHARE: f64 = 0.25;
+const SURVEY_ROUNDS: usize = 3;
+
+/// What is known of the boundaries between the oracle's actions.
+#[derive(Clone, Copy, PartialEq)]
+enum Boundary {
+    Sharp,
+    /// Chains chase agreement alone, to find out.
+    Unknown,
+    /// Chains look for the shortest rules that play well.
+    Smooth,
+}
+
 pub(super) struct Search<'a> {
     distiller: &'a Distiller,
     problem: &'a Problem<'a>,
     catalogue: &'a Catalogue<'a>,
     runner: &'a Runner,
     price: f64,
+    boundary: Boundary,
     evidence: Evidence<'a>,
     /// The oracle's episodes on levels that a good candidate once lost, the latest first.
     hard_levels: Vec<Outcome>,
@@ -67,6 +83,7 @@ impl<'a> Search<'a> {
             catalogue,
             runner,
             price: price(problem.examples),
+            boundary: if may_be_smooth(problem) { Boundary::Unknown } else { Boundary::Sharp },
             evidence: Evidence::new(catalogue),
             hard_levels: Vec::new(),
             frontier: Frontier::default(),
@@ -90,7 +107,7 @@ impl<'a> Search<'a> {
             )?;
             let Some(best) = self.frontier.best(self.price).cloned() else { break };
             let (spent, mean_return) =
-                (self.spent().min(1.0), self.problem.env.map(|_| best.trial.mean_return));
+                (self.spent().min(1.0), self.trial_env().map(|_| best.trial.mean_return));
             self.runner.report(Progress::Round {
                 number,
                 spent,
@@ -102,17 +119,39 @@ impl<'a> Search<'a> {
             if spent >= 1.0 || is_past(self.deadline) {
                 break;
             }
-            calm = if gain < self.price / 2.0 { calm + 1 } else { 0 };
-            let is_settled =
-                best.trial.charge == 0.0 && (best.exact || self.frontier.nearly_exact(self.price).is_none());
+            calm = if gain < self.least_gain() && self.boundary != Boundary::Unknown { calm + 1 } else { 0 };
+            let is_settled = self.boundary == Boundary::Smooth
+                || best.trial.charge == 0.0 && (best.exact || self.nearly_exact().is_none());
             let is_sound = !self.find_faults(&best)?;
             if calm >= PATIENCE[usize::from(!(is_settled && is_sound))] || self.spent() >= 1.0 {
                 break;
             }
             self.label_runs(&best)?;
+            self.judge_boundary(number);
             duration = (duration * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
         }
         Ok(())
+    }
+
+    fn judge_boundary(&mut self, rounds: usize) {
+        let faithful = self.frontier.nearly_exact(self.price).map(|faithful| faithful.agreement);
+        if self.boundary != Boundary::Unknown {
+        } else if faithful.is_some_and(|agreement| agreement >= SHARP) {
+            self.boundary = Boundary::Sharp;
+        } else if self.spent() > SURVEY_SHARE || rounds >= SURVEY_ROUNDS && faithful.is_none() {
+            (self.boundary, self.price) = (Boundary::Smooth, SMOOTH_PRICE);
+            self.lineages.clear();
+        }
+    }
+
+    /// A round that gains less is calm.
+    fn least_gain(&self) -> f64 {
+        self.price / if self.boundary == Boundary::Smooth { 10.0 } else { 2.0 }
+    }
+
+    /// The candidate whose rare mistakes are worth chasing, if any.
+    fn nearly_exact(&self) -> Option<&Candidate> {
+        self.frontier.nearly_exact(self.price).filter(|_| self.boundary != Boundary::Smooth)
     }
 
     fn spent(&self) -> f64 {
@@ -121,7 +160,7 @@ impl<'a> Search<'a> {
 
     /// Whether the best program so far is short of the oracle's return, and no exact copy is in sight.
     fn is_hard(&self) -> bool {
-        self.frontier.nearly_exact(self.price).is_none()
+        self.nearly_exact().is_none()
             && self.frontier.best(self.price).is_some_and(|best| best.trial.falls_short)
     }
 
@@ -129,17 +168,25 @@ impl<'a> Search<'a> {
     fn wants_modes(&self, is_due: bool) -> bool {
         let best = self.frontier.best(self.price);
         let rules = best.map(|best| &best.rules).or(self.catalogue.start.as_ref());
-        let tries = is_due && self.distiller.uses(Idea::Modes) && best.is_some_and(|best| !best.exact);
+        let tries = is_due
+            && self.boundary != Boundary::Smooth
+            && self.distiller.uses(Idea::Modes)
+            && best.is_some_and(|best| !best.exact);
         tries || rules.is_some_and(|rules| self.catalogue.modes_used(rules) > 1)
     }
 
+    fn trial_env(&self) -> Option<&'a EnvSpec> {
+        self.problem.env.filter(|_| self.boundary != Boundary::Unknown)
+    }
+
     fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
-        let Some(env) = self.problem.env else { return Ok(None) };
+        let Some(env) = self.trial_env() else { return Ok(None) };
         let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
         let per_step = examples.len() as f64 / examples.iter().map(|run| run.steps as f64).sum::<f64>();
         let spent = self.spent();
+        let weight = if self.boundary == Boundary::Smooth { SMOOTH_PLAY_WEIGHT } else { 1.0 };
         let standard = if self.is_hard() && self.distiller.uses(Idea::FreshLevels) {
-            Standard::paired(env, &examples).on_average(
+            Standard::paired(env, &examples, weight).on_average(
                 env,
                 Seeds::for_fitting(
                     &mut self.rng,
@@ -148,7 +195,11 @@ impl<'a> Search<'a> {
             )
         } else {
             let ordinary = examples.iter().take((PAIRED_STEPS * per_step).ceil() as usize);
-            Standard::paired(env, &self.hard_levels.iter().chain(ordinary).copied().collect::<Vec<_>>())
+            Standard::paired(
+                env,
+                &self.hard_levels.iter().chain(ordinary).copied().collect::<Vec<_>>(),
+                weight,
+            )
         };
         Trials::new(env, self.catalogue, standard, self.runner, &mut self.work).map(Some)
     }
@@ -160,7 +211,7 @@ impl<'a> Search<'a> {
             true => self.evidence.ordered_sample(&mut self.rng),
             false => self.evidence.typical_sample(&mut self.rng),
         };
-        let focused = (!has_modes && self.frontier.nearly_exact(price).is_some())
+        let focused = (!has_modes && self.nearly_exact().is_some())
             .then(|| self.evidence.focused_sample(&mut self.rng));
         let aimed = (!has_modes && is_hard && self.distiller.uses(Idea::AimedEdits))
             .then(|| self.evidence.failure_sample(&mut self.rng));
@@ -192,7 +243,7 @@ impl<'a> Search<'a> {
             |frontier: &Frontier| frontier.best(price).map_or(f64::NEG_INFINITY, |best| best.score(price));
         let (before, may_restart) = (best_score(&frontier), catalogue.start.is_none());
 
-        let plans = match is_hard {
+        let plans = match is_hard && self.boundary == Boundary::Sharp {
             true => plans::deep(&frontier, &known, price, spent, may_restart, &mut self.rng),
             false => plans::broad(&frontier, price, may_restart, &mut self.rng),
         };
@@ -217,7 +268,7 @@ impl<'a> Search<'a> {
     /// Looks for rare faults on fresh levels, keeps them for later rounds, and says whether it found any.
     fn find_faults(&mut self, best: &Candidate) -> Result<bool, Error> {
         let mut found = false;
-        if let Some(rules) = self.frontier.nearly_exact(self.price).map(|faithful| faithful.rules.clone()) {
+        if let Some(rules) = self.nearly_exact().map(|faithful| faithful.rules.clone()) {
             if let Some(teacher) = self.teacher() {
                 let mistaken =
                     teacher.audit(&self.catalogue.program(&rules)?, &mut self.rng, &mut self.work)?;
@@ -227,7 +278,8 @@ impl<'a> Search<'a> {
             self.evidence.note_mistakes(&rules);
             self.evidence.note_mistakes(&best.rules);
         }
-        if let Some(teacher) = self.teacher().filter(|_| !best.exact && !best.trial.falls_short) {
+        let may_lose = self.trial_env().is_some() && !best.exact && !best.trial.falls_short;
+        if let Some(teacher) = self.teacher().filter(|_| may_lose) {
             let lost =
                 teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
             found |= !lost.is_empty();

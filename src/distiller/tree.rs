@@ -4,7 +4,7 @@ use rand::RngExt;
 use retort_policies::{Condition, Decision};
 
 use super::bits;
-use super::catalogue::{AtomId, Catalogue, Rules};
+use super::catalogue::{AtomId, Catalogue, Question, Rules};
 use super::sample::{Sample, StepSet};
 use crate::seeds::Generator;
 
@@ -44,9 +44,11 @@ pub(super) fn fit_tree(
 
 fn rules_from(nodes: &[Node], index: usize) -> Rules {
     match (nodes[index].children, nodes[index].best_split) {
-        (Some(first), Some((atom, _))) => {
-            Decision::branch(Condition::Atom(atom), rules_from(nodes, first), rules_from(nodes, first + 1))
-        }
+        (Some(first), Some((atom, _))) => Decision::branch(
+            Condition::Atom(Question::Listed(atom)),
+            rules_from(nodes, first),
+            rules_from(nodes, first + 1),
+        ),
         _ => Decision::act(nodes[index].action),
     }
 }

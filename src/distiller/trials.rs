@@ -78,7 +78,8 @@ impl<'a> Trials<'a> {
         let mut scorer = Scorer::new(&self.standard, race);
         *work += work::COMPILE;
         let compiled = self.compiled.as_ref().and_then(|levels| {
-            levels.play(&RuleTable::new(rules, &self.catalogue.sensor)?, scorer.order(), |run| {
+            let listed = rules.try_map(&mut |question| question.listed().ok_or(())).ok()?;
+            levels.play(&RuleTable::new(&listed, &self.catalogue.sensor)?, scorer.order(), |run| {
                 *work += work::COMPILED_EPISODE + u64::from(run.steps) * work::COMPILED_STEP;
                 scorer.note(run.level, run.reward, run.solved)
             })

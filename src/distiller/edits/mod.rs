@@ -1,16 +1,17 @@
 //! Random changes to rules. A change that needs a new atom leaves a hole, and the sample says what fits it.
 
 mod modes;
+mod numbers;
 
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use retort_policies::{Branch, Condition, Decision};
 
 use super::bits;
-use super::catalogue::{AtomId, Catalogue, Rules};
+use super::catalogue::{AtomId, Catalogue, Question, Rules};
 use super::modes::Course;
 use super::rewrite::{Value, compacted, flipped, merged, substitute, substitute_at};
-use super::sample::{HOLE, NEXT_HOLE, Sample, StepSet};
+use super::sample::{Sample, StepSet};
 use super::work;
 use crate::merit::PRICE;
 use crate::seeds::Generator;
@@ -23,6 +24,8 @@ const HOTTEST: f64 = 2.0;
 const BOLD_SHARE: f64 = 0.15;
 /// The share of changes that are to modes, on a sample that is in order.
 const MODE_SHARE: f64 = 0.4;
+/// The share that are to figures, where there are continuous features.
+const NUMBER_SHARE: f64 = 0.6;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
@@ -50,6 +53,9 @@ impl Editor<'_> {
         self.follow(&rules);
         if self.sample.starts.is_some() && self.rng.random_bool(MODE_SHARE) {
             return self.change_modes(rules);
+        }
+        if !self.catalogue.numbers.is_empty() && self.rng.random_bool(NUMBER_SHARE) {
+            return self.change_numbers(&rules);
         }
         if self.rng.random_bool(0.3) {
             self.reshape(&mut rules);
@@ -119,10 +125,11 @@ impl Editor<'_> {
     }
 
     fn grow(&mut self, mut rules: Rules) -> Option<Rules> {
-        let hole = || Condition::Atom(HOLE);
+        let hole = || Condition::Atom(Question::Hole);
         let narrows = self.rng.random();
-        let joined =
-            |condition: Condition<AtomId>| if narrows { condition.and(hole()) } else { condition.or(hole()) };
+        let joined = |condition: Condition<Question>| {
+            if narrows { condition.and(hole()) } else { condition.or(hole()) }
+        };
         match self.rng.random_range(0..10) {
             0..3 => {
                 let rule = self.any_rule(&mut rules)?;
@@ -136,7 +143,7 @@ impl Editor<'_> {
             4..7 => self.insert_rule(&mut rules, hole())?,
             _ => {
                 // The first atom may do some harm, which the second is there to undo.
-                self.insert_rule(&mut rules, hole().and(Condition::Atom(NEXT_HOLE)))?;
+                self.insert_rule(&mut rules, hole().and(Condition::Atom(Question::NextHole)))?;
                 let harm_weight = self.rng.random::<f64>().powi(3);
                 rules = self.fill(&rules, harm_weight, None)?;
             }
@@ -151,15 +158,19 @@ impl Editor<'_> {
 
     fn replace_atom(&mut self, rules: &Rules) -> Option<Rules> {
         let place = self.any_place(rules)?;
-        self.fill(&substitute_at(rules, place, |_| Value::atom(HOLE)), 1.0, Some(*rules.atoms()[place]))
+        self.fill(
+            &substitute_at(rules, place, |_| Value::atom(Question::Hole)),
+            1.0,
+            Some(*rules.atoms()[place]),
+        )
     }
 
-    fn insert_rule(&mut self, rules: &mut Rules, condition: Condition<AtomId>) -> Option<()> {
+    fn insert_rule(&mut self, rules: &mut Rules, condition: Condition<Question>) -> Option<()> {
         let action = *self.catalogue.actions.choose(&mut self.rng)?;
         self.insert(rules, condition, Decision::act(action))
     }
 
-    fn insert(&mut self, rules: &mut Rules, condition: Condition<AtomId>, then: Rules) -> Option<()> {
+    fn insert(&mut self, rules: &mut Rules, condition: Condition<Question>, then: Rules) -> Option<()> {
         let node = self.any_node(rules, |node| *node != then)?;
         *node = Decision::branch(condition, then, node.clone());
         Some(())
@@ -223,7 +234,7 @@ impl Editor<'_> {
     }
 
     /// Draws an atom, or its opposite, for the hole. The more steps it gets right, the likelier it is.
-    fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<AtomId>) -> Option<Rules> {
+    fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<Question>) -> Option<Rules> {
         let [mut wants_true, mut wants_false] = [true, false].map(|hole| self.right_steps(rules, hole));
         let right_if_true = wants_true.clone();
         bits::keep(&mut wants_true, &wants_false, false);
@@ -238,7 +249,7 @@ impl Editor<'_> {
             // An atom that is the same on every step that reaches the hole decides nothing.
             let decides = helped + harmed > 0.0
                 && helped + harmed < all_helped + all_harmed - 1e-9
-                && barred != Some(atom as AtomId);
+                && barred != Some(Question::Listed(atom as AtomId));
             let cost = if decides { self.price * self.catalogue.costs[atom] } else { f64::INFINITY };
             let gain = helped - harm_weight * harmed;
             gains.extend([gain - cost, all_helped - harm_weight * all_harmed - gain - cost]);
@@ -249,11 +260,11 @@ impl Editor<'_> {
         let temperature =
             if self.rng.random_bool(BOLD_SHARE) { usual.max(self.charge / 10.0) } else { usual };
         let drawn = self.draw(&gains, temperature)?;
-        let literal = Condition::Atom((drawn / 2) as AtomId);
+        let literal = Condition::Atom(Question::Listed((drawn / 2) as AtomId));
         let literal = if drawn % 2 == 0 { literal } else { !literal };
         Some(substitute(rules, &mut |atom| match atom {
-            HOLE => Value::Open(literal.clone()),
-            NEXT_HOLE => Value::atom(HOLE),
+            Question::Hole => Value::Open(literal.clone()),
+            Question::NextHole => Value::atom(Question::Hole),
             _ => Value::atom(atom),
         }))
     }
@@ -271,7 +282,7 @@ impl Editor<'_> {
         Some(rules.atoms().len()).filter(|&count| count > 0).map(|count| self.rng.random_range(0..count))
     }
 
-    fn any_rule<'r>(&mut self, rules: &'r mut Rules) -> Option<&'r mut Branch<AtomId>> {
+    fn any_rule<'r>(&mut self, rules: &'r mut Rules) -> Option<&'r mut Branch<Question>> {
         match self.any_node(rules, is_rule)? {
             Decision::If(rule) => Some(rule),
             Decision::Act(_) => None,

@@ -6,9 +6,9 @@ use retort_policies::{Condition, Decision, Outcome};
 
 use super::{Editor, is_rule};
 use crate::distiller::bits;
-use crate::distiller::catalogue::Rules;
+use crate::distiller::catalogue::{Question, Rules};
 use crate::distiller::rewrite::{Value, substitute, substitute_at};
-use crate::distiller::sample::{HOLE, Sample};
+use crate::distiller::sample::Sample;
 
 impl Editor<'_> {
     pub(super) fn change_modes(&mut self, mut rules: Rules) -> Option<Rules> {
@@ -41,7 +41,7 @@ impl Editor<'_> {
 
     /// Lets the mode mend a step that the rules get wrong, or stand in for an atom.
     fn read_mode(&mut self, mut rules: Rules, mode: u8) -> Option<Rules> {
-        let asked = Condition::Atom(self.catalogue.mode_atoms.start + u16::from(mode));
+        let asked = Condition::Atom(Question::Listed(self.catalogue.mode_atoms.start + u16::from(mode)));
         if self.rng.random_bool(0.25) {
             let asked = if self.rng.random() { asked } else { !asked };
             return Some(substitute_at(&rules, self.any_place(&rules)?, |_| Value::Open(asked.clone())));
@@ -82,7 +82,7 @@ impl Editor<'_> {
         let leaf = self.leaf_at(&mut rules, step);
         let Decision::Act(outcome) = *leaf else { return None };
         let setting = Decision::Act(Outcome { mode: Some(mode), ..outcome });
-        *leaf = Decision::branch(Condition::Atom(HOLE), setting, leaf.clone());
+        *leaf = Decision::branch(Condition::Atom(Question::Hole), setting, leaf.clone());
         // Setting a mode once is enough, but setting it wrongly once spoils it.
         let harm_weight = 10_f64.powf(self.rng.random());
         self.fill(&rules, harm_weight, None)
@@ -98,10 +98,13 @@ impl Editor<'_> {
     /// The outcome that fires on a step of the sample.
     fn leaf_at<'r>(&self, rules: &'r mut Rules, step: usize) -> &'r mut Rules {
         let Decision::If(rule) = rules else { return rules };
-        let fires = rule.condition.holds(&mut |&atom| {
-            let in_mode = self.course.as_ref().zip(self.catalogue.mode_read_by(atom));
-            let in_mode = in_mode.and_then(|(course, mode)| course.in_mode.get(usize::from(mode)));
-            holds(in_mode.map_or(self.sample.column(atom), Vec::as_slice), step)
+        let fires = rule.condition.holds(&mut |&question| {
+            let in_mode = self.course.as_ref().zip(self.catalogue.mode_read_by(question));
+            match (question, in_mode.and_then(|(course, mode)| course.in_mode.get(usize::from(mode)))) {
+                (_, Some(steps)) => holds(steps, step),
+                (Question::Sum(sum), _) => sum.margin(|number| self.sample.values(number)[step]) > 0.0,
+                _ => question.listed().is_some_and(|atom| holds(self.sample.column(atom), step)),
+            }
         });
         self.leaf_at(if fires { &mut rule.then } else { &mut rule.otherwise }, step)
     }
