@@ -1,7 +1,7 @@
 //! Distilling what perfect mazes do not show: memory, mixtures, sampled oracles, edited programs, datasets.
 
-use retort_rl::envs::{EnvSpec, check_env};
-use retort_rl::oracles::{ScoreKind, from_scores};
+use retort_rl::envs::{EnvError, EnvSpec, check_env};
+use retort_rl::oracles::{ScoreKind, from_fn, from_scores};
 use retort_rl::policies::Atom;
 use retort_rl::{ActionMode, Distill, Runner};
 
@@ -67,4 +67,29 @@ fn an_edited_program_is_refined_and_keeps_its_modes() {
     let found = distilled.program;
     assert!(found.size() <= oracle.size() && found.modes() == ["start", "hugging"], "{found}");
     assert_eq!(distilled.report.unwrap().least_agreement(), 1.0);
+}
+
+#[test]
+fn a_weighted_sum_is_recovered_with_round_figures() {
+    let env = env("MountainCar-v0");
+    let oracle =
+        program(&env, "if velocity + 0.02 * position > -0.01 -> push_right \n otherwise -> push_left");
+    let distilled = Distill::new(&env, &oracle).effort(0.05).run(&Runner::new()).unwrap();
+    let (found, report) = (distilled.program, distilled.report.unwrap());
+    assert!(found.size() == 2 && report.least_agreement() == 1.0, "{found}\n{report}");
+}
+
+#[test]
+fn a_smooth_oracle_gets_the_shortest_rules_that_play_as_well() {
+    let env = env("CartPole-v1");
+    let curved = from_fn("curved", |seen| {
+        let [place, speed, angle, spin] =
+            ["cart_position", "cart_velocity", "pole_angle", "pole_angular_velocity"]
+                .map(|name| seen.number(name));
+        Ok::<_, EnvError>(usize::from(
+            (9.0 * angle?).tanh() + spin?.powi(3) + 0.3 * speed?.sin() + 0.1 * place? > 0.0,
+        ))
+    });
+    let report = Distill::new(&env, &curved).effort(0.05).run(&Runner::new()).unwrap().report.unwrap();
+    assert!(report.tests <= 3 && report.meets_return_ratio(0.99), "{report}");
 }
