@@ -53,8 +53,22 @@ struct Versioned {
     format: i64,
 }
 
-impl Program {
-    /// Reads a `.policy` or `.lisp` file. `fallback` is the vocabulary of a file that stores none.
+/// A program with the text that it was read from, which keeps its comments and its Lisp's functions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PolicyFile {
+    program: Program,
+    notation: Notation,
+    text: String,
+}
+
+impl From<Program> for PolicyFile {
+    fn from(program: Program) -> Self {
+        Self { text: program.to_string(), notation: Notation::Rules, program }
+    }
+}
+
+impl PolicyFile {
+    /// As [`Program::load`].
     pub fn load(path: impl AsRef<Path>, fallback: &Vocabulary) -> Result<Self, PolicyError> {
         let path = path.as_ref();
         let read = || {
@@ -66,7 +80,7 @@ impl Program {
         read().map_err(|cause| PolicyError::File { path: path.into(), cause: Box::new(cause) })
     }
 
-    /// Parses and type-checks the text of a file. `fallback` is the vocabulary of a text that stores none.
+    /// As [`Program::parse`].
     pub fn parse(text: &str, notation: Notation, fallback: &Vocabulary) -> Result<Self, PolicyError> {
         if text.len() > limits::FILE_BYTES {
             return Err(PolicyError::Program("the text is longer than the limit of 1 MiB".into()));
@@ -86,7 +100,38 @@ impl Program {
             Notation::Rules => text::parse(&body, &vocabulary)?,
             Notation::Lisp => lisp::parse(&body, &vocabulary)?,
         };
-        Ok(Self::new(vocabulary, rules, &modes)?.with_source(source))
+        Ok(Self {
+            program: Program::new(vocabulary, rules, &modes)?.with_source(source),
+            notation,
+            text: body,
+        })
+    }
+
+    /// What it means.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// What it is written in.
+    pub fn notation(&self) -> Notation {
+        self.notation
+    }
+
+    /// The program as it was written, without the vocabulary after it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
+impl Program {
+    /// Reads a `.policy` or `.lisp` file. `fallback` is the vocabulary of a file that stores none.
+    pub fn load(path: impl AsRef<Path>, fallback: &Vocabulary) -> Result<Self, PolicyError> {
+        PolicyFile::load(path, fallback).map(|file| file.program)
+    }
+
+    /// Parses and type-checks the text of a file. `fallback` is the vocabulary of a text that stores none.
+    pub fn parse(text: &str, notation: Notation, fallback: &Vocabulary) -> Result<Self, PolicyError> {
+        PolicyFile::parse(text, notation, fallback).map(|file| file.program)
     }
 
     /// The text of a file that [`parse`](Self::parse) reads back, vocabulary included.

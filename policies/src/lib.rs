@@ -46,10 +46,11 @@ mod vocabulary;
 
 pub use compiled::{Bits, Levels, Played, RuleTable, Sensor};
 pub use error::{PolicyError, Position};
-pub use file::Notation;
-pub use lisp::{Expr, Function, Head, Literal, Primitive, Type};
+pub use file::{Notation, PolicyFile};
+pub use lisp::{Call, CallGraph, Expr, Function, Head, Literal, Primitive, Type};
 pub use program::Program;
 pub use random::random_rules;
-pub use run::{Interpreter, Memory};
+pub use run::{Answer, Basis, Gauge, Interpreter, Memory};
 pub use syntax::{Atom, Branch, Condition, Decision, Outcome, Region, Test, Thing, Weighted, limits};
+pub use text::{Asked, Line, Listing};
 pub use vocabulary::{Feature, View, Vocabulary, VocabularyBuilder};

@@ -96,7 +96,7 @@ impl Cell {
     }
 
     /// Every cell. Those that have only one colour come six times.
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         Kind::ALL.into_iter().flat_map(|kind| Colour::ALL.map(|colour| Self::new(kind, colour)))
     }
 

@@ -40,6 +40,13 @@ impl Level {
     }
 }
 
+impl Cell {
+    /// A picture of it, `tile_size` pixels square.
+    pub fn render(self, tile_size: u8) -> RgbImage {
+        Tile { cell: self, agent: None, is_lit: false }.draw(tile_size.into())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Tile {
     cell: Cell,

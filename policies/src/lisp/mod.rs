@@ -2,7 +2,10 @@
 //!
 //! A term is read, type-checked, and then reduced to rules, which give it its meaning.
 
+mod call_graph;
+mod call_log;
 mod calls;
+mod definitions;
 mod expr;
 mod normal;
 mod primitives;
@@ -14,6 +17,8 @@ mod types;
 pub use expr::{Expr, Function, Head, Literal};
 pub use primitives::Primitive;
 pub use types::Base as Type;
+
+pub use call_graph::{Call, CallGraph};
 
 use crate::{Decision, PolicyError, Position, Thing, Vocabulary};
 

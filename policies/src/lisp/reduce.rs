@@ -1,5 +1,6 @@
 //! Runs a well-typed term on an unknown observation. What is left undecided is the program's rules.
 
+use super::call_log::CallLog;
 use super::{Constant, Node, Primitive, Term};
 use crate::text::Modes;
 use crate::{Condition, Decision, Outcome, PolicyError, Position, Region, Vocabulary, Weighted, limits};
@@ -32,7 +33,9 @@ pub(super) enum Value<'t> {
 pub(super) struct Reducer<'t> {
     pub vocabulary: &'t Vocabulary,
     pub modes: Modes,
-    values: Vec<Value<'t>>,
+    pub values: Vec<Value<'t>>,
+    /// Kept only for an explanation.
+    pub log: Option<CallLog>,
     work: usize,
     depth: usize,
     start: Position,
@@ -41,18 +44,39 @@ pub(super) struct Reducer<'t> {
 type Reduced<T = ValueId> = Result<T, PolicyError>;
 
 pub(super) fn reduce(term: &Term, vocabulary: &Vocabulary) -> Reduced<(Decision, Vec<String>)> {
-    let mut reducer =
-        Reducer { vocabulary, modes: Modes::new(), values: Vec::new(), work: 0, depth: 0, start: term.at };
-    let mut value = reducer.evaluate(term, None)?;
-    for argument in [Value::Map, Value::Facing] {
-        let argument = reducer.add(argument)?;
-        value = reducer.apply(value, argument)?;
-    }
+    let (mut reducer, value) = Reducer::run(term, vocabulary, None)?;
     let rules = reducer.rules(value)?;
     Ok((rules, reducer.modes.finish()?))
 }
 
+/// The calls that reducing a term makes, and the values that they refer to.
+pub(super) fn log_calls<'t>(
+    term: &'t Term,
+    vocabulary: &'t Vocabulary,
+) -> Reduced<(CallLog, Vec<Value<'t>>)> {
+    let (reducer, _) = Reducer::run(term, vocabulary, Some(CallLog::default()))?;
+    Ok((reducer.log.unwrap_or_default(), reducer.values))
+}
+
 impl<'t> Reducer<'t> {
+    fn run(term: &'t Term, vocabulary: &'t Vocabulary, log: Option<CallLog>) -> Reduced<(Self, ValueId)> {
+        let mut reducer = Self {
+            vocabulary,
+            modes: Modes::new(),
+            values: Vec::new(),
+            log,
+            work: 0,
+            depth: 0,
+            start: term.at,
+        };
+        let mut value = reducer.evaluate(term, None)?;
+        for argument in [Value::Map, Value::Facing] {
+            let argument = reducer.add(argument)?;
+            value = reducer.apply(value, argument)?;
+        }
+        Ok((reducer, value))
+    }
+
     fn spend(&mut self, work: usize) -> Reduced<()> {
         self.work += work;
         match self.work > MAX_WORK || self.depth > MAX_DEPTH {
@@ -102,7 +126,7 @@ impl<'t> Reducer<'t> {
         self.deeper(|this| match &term.node {
             Node::Variable(index) => this.look_up(*index, scope),
             Node::Lambda(body) => this.add(Value::Closure(body, scope)),
-            Node::Function(body) => this.evaluate(body, None),
+            Node::Function(body) => this.evaluate(body, None).map(|value| this.note_function(value, term.at)),
             Node::Primitive(primitive) => this.add(Value::Partial(*primitive, Vec::new(), term.at)),
             Node::Constant(Constant::Action(action)) => {
                 this.add(Value::Act(Outcome { action: *action, mode: None }))
@@ -111,7 +135,7 @@ impl<'t> Reducer<'t> {
             Node::Apply(head, arguments) => {
                 let mut function = this.evaluate(head, scope)?;
                 for argument in arguments {
-                    let argument = this.evaluate(argument, scope)?;
+                    let argument = this.as_argument_of(function, |this| this.evaluate(argument, scope))?;
                     function = this.apply(function, argument)?;
                 }
                 Ok(function)
@@ -129,13 +153,18 @@ impl<'t> Reducer<'t> {
     }
 
     fn apply(&mut self, function: ValueId, argument: ValueId) -> Reduced {
+        self.logged(function, argument, |this| this.enter(function, argument))
+    }
+
+    fn enter(&mut self, function: ValueId, argument: ValueId) -> Reduced {
         self.deeper(|this| match this.get(function)? {
             Value::Closure(body, outer) => {
                 let scope = this.add(Value::Scope(argument, outer))?;
                 this.evaluate(body, Some(scope))
             }
             Value::Choice(condition, first, second) => {
-                let (first, second) = (this.apply(first, argument)?, this.apply(second, argument)?);
+                let first = this.guarded(Some((function, true)), |this| this.apply(first, argument))?;
+                let second = this.guarded(Some((function, false)), |this| this.apply(second, argument))?;
                 this.choose(condition, first, second)
             }
             Value::Partial(primitive, mut arguments, at) => {

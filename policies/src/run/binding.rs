@@ -2,10 +2,10 @@
 
 use retort_envs::{Field, Space, Spaces, ViewSpace};
 
-use super::probe::{Look, Pattern, Probe};
+use super::probe::{Look, Pattern, Probe, Summand};
 use super::trail::Moves;
 use crate::vocabulary::{mentioned_things, thing_named, thing_words};
-use crate::{Feature, PolicyError, Region, Test, Thing, View, Vocabulary};
+use crate::{Feature, PolicyError, Region, Test, Thing, View, Vocabulary, Weighted};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Binding<'a> {
@@ -49,17 +49,17 @@ impl<'a> Binding<'a> {
                 Probe::Equals { value: category(feature, *value, &field)? as f64, field, index }
             }
             Test::Above { terms, threshold, inclusive } => {
-                let terms = terms.iter().map(|term| {
-                    let (field, index) = self.element(&self.vocabulary.features()[term.feature])?;
-                    Ok((term.weight, field, index))
-                });
-                Probe::Above {
-                    terms: terms.collect::<Result<_, PolicyError>>()?,
-                    threshold: *threshold,
-                    inclusive: *inclusive,
-                }
+                Probe::Above { terms: self.sum(terms)?, threshold: *threshold, inclusive: *inclusive }
             }
         })
+    }
+
+    pub fn sum(self, terms: &[Weighted]) -> Result<Vec<Summand>, PolicyError> {
+        let summand = |term: &Weighted| {
+            let (field, index) = self.element(&self.vocabulary.features()[term.feature])?;
+            Ok((term.weight, field, index))
+        };
+        terms.iter().map(summand).collect()
     }
 
     /// The actions that move the agent, and tests of which one holds when the cell ahead can be walked onto.

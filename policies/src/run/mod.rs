@@ -1,12 +1,16 @@
 //! Running a program on an environment's observations.
 
+mod answer;
 mod binding;
+mod gauge;
 mod interpreter;
 mod oracle;
 mod probe;
 mod trail;
 
+pub use answer::{Answer, Basis};
 pub(crate) use binding::Binding;
+pub use gauge::Gauge;
 pub use interpreter::{Interpreter, Memory};
 pub(crate) use probe::{Look, Probe};
 pub(crate) use trail::{Moves, Pose, Trail};

@@ -16,10 +16,18 @@ pub(crate) enum Probe {
         value: f64,
     },
     Above {
-        terms: Vec<(f64, Field, usize)>,
+        terms: Vec<Summand>,
         threshold: f64,
         inclusive: bool,
     },
+}
+
+/// A weight, and the field and index of the number that it multiplies.
+pub(crate) type Summand = (f64, Field, usize);
+
+#[inline]
+pub(super) fn add_up(terms: &[Summand], observation: Observation<'_>) -> f64 {
+    terms.iter().map(|(weight, field, index)| weight * observation.element(field, *index)).sum()
 }
 
 /// The value that each listed channel of a cell must have.
@@ -62,10 +70,7 @@ impl Probe {
             }
             Self::Equals { field, index, value } => observation.element(field, *index) == *value,
             Self::Above { terms, threshold, inclusive } => {
-                let sum: f64 = terms
-                    .iter()
-                    .map(|(weight, field, index)| weight * observation.element(field, *index))
-                    .sum();
+                let sum = add_up(terms, observation);
                 sum > *threshold || *inclusive && sum == *threshold
             }
         }

@@ -97,6 +97,15 @@ impl Atom {
         asked + if matches!(self, Self::Ever(_)) { 2 } else { 0 }
     }
 
+    /// The parts of the view that it asks about.
+    pub fn regions(&self) -> Vec<Region> {
+        match (self, self.test()) {
+            (Self::Visited(region), _) | (_, Some(Test::Sees(_, region))) => vec![*region],
+            (_, Some(Test::SameKind(first, second))) => vec![*first, *second],
+            _ => Vec::new(),
+        }
+    }
+
     /// What it asks of an observation, current or past.
     pub fn test(&self) -> Option<&Test> {
         match self {

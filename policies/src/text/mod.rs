@@ -2,14 +2,17 @@
 
 mod atoms;
 mod lexer;
+mod listing;
 mod modes;
 mod parser;
 mod places;
 mod printer;
 
 pub(crate) use lexer::{quote, read_quoted};
+pub use listing::{Asked, Line, Listing};
 pub(crate) use modes::Modes;
 pub(crate) use parser::parse;
+pub(crate) use printer::Printer;
 
 const KEYWORDS: &str = "if otherwise let and or not previously ever last action steps ago mode set is step mod \
     visited same as in view ahead left right to carried here target second third";

@@ -1,41 +1,18 @@
-use std::fmt;
-
 use super::lexer::{is_bare, quote};
 use super::parser::is_reserved;
 use super::places::place_words;
 use crate::vocabulary::thing_words;
-use crate::{Atom, Condition, Decision, Outcome, Program, Region, Test, Weighted};
+use crate::{Atom, Outcome, Program, Region, Test, Weighted};
 
-/// Arrows line up, unless a condition is longer than this.
-const WIDEST_ALIGNED: usize = 72;
-
-impl fmt::Display for Program {
-    /// The rules alone. [`Program::to_file_text`] adds the vocabulary.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let printer = Printer(self);
-        let mut definitions = Vec::new();
-        self.rules().walk(&mut |decision| {
-            if let Decision::If(rule) = decision {
-                printer.define(&rule.condition, &mut definitions);
-            }
-        });
-        if !definitions.is_empty() {
-            writeln!(f, "{}\n", definitions.join("\n"))?;
-        }
-        let mut lines = Vec::new();
-        printer.block(self.rules(), "", &mut lines);
-        let widths =
-            lines.iter().filter(|(_, outcome)| outcome.is_some()).map(|(start, _)| start.chars().count());
-        let width = widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0);
-        let lines = lines.into_iter().map(|(start, outcome)| match outcome {
-            Some(outcome) => format!("{start:width$} -> {}", printer.outcome(outcome)),
-            None => start + ":",
-        });
-        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
+impl Program {
+    /// One of its own atoms, as rule text.
+    pub fn words_for(&self, atom: &Atom) -> String {
+        Printer(self).atom(atom, true)
     }
 }
 
-struct Printer<'a>(&'a Program);
+/// Words for the parts of a program.
+pub(crate) struct Printer<'a>(pub &'a Program);
 
 /// A name in a place where only a name can stand.
 fn label(name: &str) -> String {
@@ -43,54 +20,12 @@ fn label(name: &str) -> String {
 }
 
 impl Printer<'_> {
-    /// Adds a `let` line for each named condition, after those that it uses.
-    fn define(&self, condition: &Condition, lines: &mut Vec<String>) {
-        condition.parts().iter().for_each(|part| self.define(part, lines));
-        if let Condition::Named(name, body) = condition {
-            let line = format!("let {} = {}", self.name(name), self.condition(body));
-            if !lines.contains(&line) {
-                lines.push(line);
-            }
-        }
-    }
-
-    fn block(&self, decision: &Decision, indent: &str, lines: &mut Vec<(String, Option<Outcome>)>) {
-        let (rules, otherwise) = decision.block();
-        for rule in rules {
-            let start = format!("{indent}if {}", self.condition(&rule.condition));
-            if let Decision::Act(outcome) = rule.then {
-                lines.push((start, Some(outcome)));
-            } else {
-                lines.push((start, None));
-                self.block(&rule.then, &format!("{indent}    "), lines);
-            }
-        }
-        lines.push((format!("{indent}otherwise"), Some(otherwise)));
-    }
-
-    fn outcome(&self, outcome: Outcome) -> String {
+    pub fn outcome(&self, outcome: Outcome) -> String {
         let mode = outcome.mode.map(|mode| format!(", set mode {}", self.mode(mode)));
         self.action(outcome.action) + &mode.unwrap_or_default()
     }
 
-    fn condition(&self, condition: &Condition) -> String {
-        let operand = |part: &Condition| match part {
-            Condition::All(_) | Condition::Any(_) => format!("({})", self.condition(part)),
-            _ => self.condition(part),
-        };
-        match condition {
-            Condition::Atom(atom) => self.atom(atom, true),
-            Condition::Not(inner) => match &**inner {
-                Condition::Atom(atom) => self.atom(atom, false),
-                inner => format!("not {}", operand(inner)),
-            },
-            Condition::All(parts) => parts.iter().map(operand).collect::<Vec<_>>().join(" and "),
-            Condition::Any(parts) => parts.iter().map(operand).collect::<Vec<_>>().join(" or "),
-            Condition::Named(name, _) => self.name(name),
-        }
-    }
-
-    fn atom(&self, atom: &Atom, holds: bool) -> String {
+    pub fn atom(&self, atom: &Atom, holds: bool) -> String {
         let not = if holds { "" } else { "not " };
         match atom {
             Atom::Now(test) => self.test(test, holds),
@@ -122,11 +57,13 @@ impl Printer<'_> {
                 format!("{} is {not}{}", self.name(&feature.name), label(&feature.labels[*value]))
             }
             Test::Above { terms, threshold, inclusive } => {
-                let sum: String =
-                    terms.iter().enumerate().map(|(index, term)| self.term(term, index == 0)).collect();
-                format!("{sum} {} {threshold}", comparison(*inclusive, holds))
+                format!("{} {} {threshold}", self.sum(terms), comparison(*inclusive, holds))
             }
         }
+    }
+
+    pub fn sum(&self, terms: &[Weighted]) -> String {
+        terms.iter().enumerate().map(|(index, term)| self.term(term, index == 0)).collect()
     }
 
     fn term(&self, term: &Weighted, is_first: bool) -> String {
@@ -157,7 +94,7 @@ impl Printer<'_> {
     }
 
     /// A name that starts a test, where it could be taken for a keyword.
-    fn name(&self, name: &str) -> String {
+    pub fn name(&self, name: &str) -> String {
         if is_reserved(name, self.0.vocabulary()) { quote(name) } else { label(name) }
     }
 }

@@ -10,3 +10,4 @@ mod python;
 mod rust;
 mod simplify;
 mod support;
+mod trace;
