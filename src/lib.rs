@@ -27,6 +27,7 @@ mod distill;
 mod distiller;
 mod error;
 mod exact;
+mod explain;
 mod grammar;
 mod imitation;
 mod library;
@@ -44,13 +45,14 @@ pub use retort_policies as policies;
 
 pub use assess::{Actions, Assessment};
 pub use check::{
-    Agreement, Check, Disagreement, OfflineAgreement, OfflineReport, Performance, Report, Sampling,
+    Agreement, Check, Disagreement, OfflineAgreement, OfflineReport, Performance, Report, Sampling, Side,
 };
 pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
 pub use distill::{Distill, Distilled, Finalist, Recorded};
 pub use distiller::{Distiller, Idea};
 pub use error::Error;
 pub use exact::Exact;
+pub use explain::{Explain, Explained, ExplainedStep, Overview, RuleUse, Walkthrough};
 pub use grammar::{Cursor, Dsl, Grammar, Production, ProductionId, Step, Steps};
 pub use imitation::{Attempt, Cut, Imitation, Method, Score, Solution, Task};
 pub use library::Library;

@@ -7,7 +7,7 @@ use super::{OfflineReport, Performance, Report};
 const LISTED_SEEDS: usize = 8;
 
 /// Rounded down, so that only a perfect share reads as 100%.
-fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", (share * 1000.0 + 1e-6).floor() / 10.0)
 }
 
@@ -89,7 +89,8 @@ impl fmt::Display for OfflineReport {
 }
 
 impl Report {
-    fn remarks(&self) -> Vec<String> {
+    /// What a reader of the figures must know.
+    pub(crate) fn caveats(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if let Some(sampling) = &self.sampling {
             let (own, chance) =
@@ -99,6 +100,17 @@ impl Report {
         if self.return_difference_interval[0] > 0.0 {
             remarks.push("The program outscores the oracle, so it does not behave quite like it.".into());
         }
+        if self.binding_confirmed == Some(false) {
+            remarks.push(
+                "The model's binding is unconfirmed: give --expect-return, or a trace in its description."
+                    .into(),
+            );
+        }
+        remarks
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = self.caveats();
         for (side, seeds) in [("oracle", &self.only_oracle_solves), ("program", &self.only_program_solves)] {
             let listed: Vec<String> = seeds.iter().take(LISTED_SEEDS).map(u64::to_string).collect();
             let more = if seeds.len() > LISTED_SEEDS {
@@ -120,12 +132,6 @@ impl Report {
         remarks.extend(
             (!swaps.is_empty()).then(|| format!("Commonest disagreements: the program takes {swaps}")),
         );
-        if self.binding_confirmed == Some(false) {
-            remarks.push(
-                "The model's binding is unconfirmed: give --expect-return, or a trace in its description."
-                    .into(),
-            );
-        }
         remarks
     }
 }

@@ -10,13 +10,15 @@ use retort_envs::EnvSpec;
 use retort_oracles::Oracle;
 use retort_policies::{Interpreter, Program};
 
+pub(crate) use display::percent;
 pub use offline::{OfflineAgreement, OfflineReport};
 pub(crate) use replay::replay_all;
 pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
 pub(crate) use tally::Outcome;
-use tally::{Side, Tally};
+pub use tally::Side;
+use tally::Tally;
 
-use crate::{Actions, Assessment, Error, Player, Rollout, Runner, Seeds};
+use crate::{Actions, Assessment, Episode, Error, Player, Rollout, Runner, Seeds};
 
 /// Plays a program and an oracle on the same seeds, each shadowed by the other.
 #[derive(Clone, Copy)]
@@ -27,7 +29,7 @@ pub struct Check<'a> {
     pub(crate) seed: u64,
     pub(crate) episodes: usize,
     actions: Actions,
-    expected_return: Option<f64>,
+    pub(crate) expected_return: Option<f64>,
 }
 
 impl<'a> Check<'a> {
@@ -76,28 +78,45 @@ impl<'a> Check<'a> {
         assessment: &Assessment,
         runner: &Runner,
     ) -> Result<Report, Error> {
+        Ok(self.compare_and_study(program, assessment, runner, None::<&Study<'_, ()>>)?.0)
+    }
+
+    /// Also gives what `study` makes of the oracle's and the program's run of each seed, observations included.
+    pub(crate) fn compare_and_study<T: Send>(
+        &self,
+        program: &Program,
+        assessment: &Assessment,
+        runner: &Runner,
+        study: Option<&Study<'_, T>>,
+    ) -> Result<(Report, Vec<(T, T)>), Error> {
         let (seeds, oracle) =
             (Seeds::new(self.seed, self.episodes)?, Player { oracle: self.oracle, mode: assessment.mode });
-        let (mut oracle_runs, mut program_runs, mut envs) = (Vec::new(), Vec::new(), Vec::new());
-        for env in self.env.parts() {
-            let oracles = Rollout::new(env, oracle)
-                .shadow(program)
-                .play(seeds, runner, |run| Tally::new(run, Side::Oracle))?;
-            let programs = Rollout::new(env, Player::greedy(program)).shadow(self.oracle).play(
-                seeds,
-                runner,
-                |run| Tally::new(run, Side::Program),
-            )?;
+        let (mut oracle_runs, mut program_runs, mut envs, mut studies) = (vec![], vec![], vec![], vec![]);
+        for (part, env) in self.env.parts().iter().enumerate() {
+            let play = |rollout: Rollout<'_>, side| {
+                let rollout = if study.is_some() { rollout.keep_observations() } else { rollout };
+                let summarize =
+                    |run: &Episode| (Tally::new(run, side), study.map(|study| study(part, run, side)));
+                Ok::<(Vec<_>, Vec<_>), Error>(rollout.play(seeds, runner, summarize)?.into_iter().unzip())
+            };
+            let (oracles, first) = play(Rollout::new(env, oracle).shadow(program), Side::Oracle)?;
+            let (programs, second) =
+                play(Rollout::new(env, Player::greedy(program)).shadow(self.oracle), Side::Program)?;
             envs.extend(
                 (self.env.parts().len() > 1)
                     .then(|| Report::new(env, program, oracle, assessment, &oracles, &programs)),
             );
             oracle_runs.extend(oracles);
             program_runs.extend(programs);
+            studies.extend(first.into_iter().flatten().zip(second.into_iter().flatten()));
         }
-        Ok(Report { envs, ..Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs) })
+        let whole = Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs);
+        Ok((Report { envs, ..whole }, studies))
     }
 }
+
+/// A function of an episode, given the index of its environment in a mixture and who drove.
+type Study<'a, T> = dyn Fn(usize, &Episode, Side) -> T + Sync + 'a;
 
 impl Performance {
     /// Plays an oracle, or a program, on its own. Each environment of a mixture plays every seed.

@@ -109,7 +109,7 @@ pub struct Sampling {
 }
 
 impl Performance {
-    pub(super) fn new<'a>(
+    pub(crate) fn new<'a>(
         name: String,
         actions: ActionMode,
         outcomes: impl ExactSizeIterator<Item = &'a Outcome> + Clone,

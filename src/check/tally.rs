@@ -1,5 +1,7 @@
 //! What a check keeps of each episode.
 
+use serde::Serialize;
+
 use crate::Episode;
 use crate::rollout::share_equal;
 
@@ -21,9 +23,12 @@ impl Outcome {
 }
 
 /// Who drives.
-#[derive(Clone, Copy)]
-pub(super) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The agent, live or recorded.
     Oracle,
+    /// The program.
     Program,
 }
 

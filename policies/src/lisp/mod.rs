@@ -14,11 +14,10 @@ mod reader;
 mod reduce;
 mod types;
 
+pub use call_graph::{Call, CallGraph};
 pub use expr::{Expr, Function, Head, Literal};
 pub use primitives::Primitive;
 pub use types::Base as Type;
-
-pub use call_graph::{Call, CallGraph};
 
 use crate::{Decision, PolicyError, Position, Thing, Vocabulary};
 

@@ -22,6 +22,8 @@ pub enum Command {
     Run(RunArgs),
     /// Compare a policy with an oracle; exit 1 if it is below a minimum
     Check(CheckArgs),
+    /// Show why a policy acts, and where it parts from an oracle
+    Explain(crate::explain::ExplainArgs),
     /// Write a policy in another language
     Export(ExportArgs),
     /// Find a program for each piece of a dataset's episodes, as the LibT5 paper does

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use retort_rl::envs::{self, EnvSpec};
+use retort_rl::envs;
 use retort_rl::policies::{Notation, PolicyError, Program, Vocabulary};
 use retort_rl::{Budget, Dataset, Distill, Distilled, Error, Finalist, OutputFile};
 use serde::Serialize;
@@ -50,13 +50,7 @@ impl DistillArgs {
         let data = self.data.as_deref().map(Dataset::open).transpose()?;
         stop_on_ctrl_c(&runner)?;
         if let (Some(data), None) = (&data, &self.oracle) {
-            let env = match self.env_of(data) {
-                Err(error) if !self.play.env.is_given() => {
-                    terminal::note(format_args!("Going on without an environment: {error}"));
-                    None
-                }
-                env => Some(env?),
-            };
+            let env = self.play.env.of_data_if_any(data)?;
             let start = self.start(&data.header().spaces)?;
             terminal::note(format_args!(
                 "Distilling {} from {}",
@@ -66,7 +60,7 @@ impl DistillArgs {
             let job = Distill::offline(data, env.as_ref()).episodes(self.play.episodes);
             return self.deliver(&self.configure(job, start.as_ref()).run(&runner)?, out);
         }
-        let env = data.as_ref().map_or_else(|| self.play.env.make(), |data| self.env_of(data))?;
+        let env = data.as_ref().map_or_else(|| self.play.env.make(), |data| self.play.env.of_data(data))?;
         let (oracle, start) = (
             load_oracle(self.oracle.as_deref().unwrap_or("accel".as_ref()), &env)?,
             self.start(env.spaces())?,
@@ -82,22 +76,6 @@ impl DistillArgs {
             .effort(self.effort)
             .time_limit(self.time_limit)
             .start_from(start)
-    }
-
-    fn env_of(&self, data: &Dataset) -> Result<EnvSpec, Error> {
-        let header = data.header();
-        let env = if self.play.env.is_given() {
-            self.play.env.make()?
-        } else {
-            envs::make(&header.env, &header.env_args)?
-        };
-        match env.spaces() == &header.spaces {
-            true => Ok(env),
-            false => Err(Error::Setting(format!(
-                "{env} has other spaces than the dataset, whose observation is {}",
-                header.spaces.observation
-            ))),
-        }
     }
 
     fn start(&self, spaces: &envs::Spaces) -> Result<Option<Program>, Error> {

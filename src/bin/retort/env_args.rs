@@ -1,8 +1,10 @@
 //! `--env` and `--env-arg`, which clap's derive cannot pair: each keyword belongs to the `--env` before it.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use retort_rl::Error;
 use retort_rl::envs::{self, EnvSpec};
+use retort_rl::{Dataset, Error};
+
+use crate::terminal;
 
 const DEFAULT: &str = "MultiGrid-PerfectMazeMedium-v0";
 
@@ -24,6 +26,30 @@ impl EnvArgs {
         } else {
             envs::make(DEFAULT, &[])?
         })
+    }
+
+    /// The environment given, or else the dataset's own. It must have the dataset's spaces.
+    pub fn of_data(&self, data: &Dataset) -> Result<EnvSpec, Error> {
+        let header = data.header();
+        let env = if self.is_given() { self.make()? } else { envs::make(&header.env, &header.env_args)? };
+        match env.spaces() == &header.spaces {
+            true => Ok(env),
+            false => Err(Error::Setting(format!(
+                "{env} has other spaces than the dataset, whose observation is {}",
+                header.spaces.observation
+            ))),
+        }
+    }
+
+    /// The same, but a dataset's own environment may be missing.
+    pub fn of_data_if_any(&self, data: &Dataset) -> Result<Option<EnvSpec>, Error> {
+        match self.of_data(data) {
+            Err(error) if !self.is_given() => {
+                terminal::note(format_args!("Going on without an environment: {error}"));
+                Ok(None)
+            }
+            env => env.map(Some),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod commands;
 mod dataset;
 mod distill;
 mod env_args;
+mod explain;
 mod imitate;
 mod inputs;
 mod terminal;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         Command::Distill(args) => args.run(),
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
+        Command::Explain(args) => args.run(),
         Command::Export(args) => commands::export(&args),
         Command::Imitate(args) => args.run(),
         Command::Record(args) => dataset::record(&args),
