@@ -65,6 +65,14 @@ pub enum Error {
         /// What is wrong.
         cause: DatasetError,
     },
+    /// A library or a checkpoint could not be read.
+    #[error("{}: {fault}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        fault: String,
+    },
     /// An output could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {

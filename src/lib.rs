@@ -22,9 +22,12 @@
 
 mod assess;
 mod check;
+mod curriculum;
 mod dataset;
 mod distill;
 mod distiller;
+mod dreams;
+mod enumeration;
 mod error;
 mod exact;
 mod explain;
@@ -47,15 +50,18 @@ pub use assess::{Actions, Assessment};
 pub use check::{
     Agreement, Check, Disagreement, OfflineAgreement, OfflineReport, Performance, Report, Sampling, Side,
 };
+pub use curriculum::{Curriculum, Learned, Lesson, Round, write_figures};
 pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
 pub use distill::{Distill, Distilled, Finalist, Recorded};
 pub use distiller::{Distiller, Idea};
+pub use dreams::{Dream, Dreams};
+pub use enumeration::Enumeration;
 pub use error::Error;
 pub use exact::Exact;
 pub use explain::{Explain, Explained, ExplainedStep, Overview, RuleUse, Walkthrough};
 pub use grammar::{Cursor, Dsl, Grammar, Production, ProductionId, Step, Steps};
 pub use imitation::{Attempt, Cut, Imitation, Method, Score, Solution, Task};
-pub use library::Library;
+pub use library::{Functions, Library, Meanings};
 pub use output::OutputFile;
 pub use rollout::{ActionMode, Episode, Opinions, Player, Rollout};
 pub use runner::{Progress, Runner, Stop};

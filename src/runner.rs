@@ -43,6 +43,10 @@ pub enum Progress<'a> {
     Validating(usize),
     /// The chosen program is being checked.
     Checking,
+    /// A round of the curriculum has ended and is saved.
+    Learned(&'a crate::Round),
+    /// The curriculum's result has been scored on fresh tasks of this length, or on whole episodes.
+    Evaluated(Option<usize>, &'a crate::Score),
     /// This many episodes of the dataset being recorded are safely on the disk.
     Saved(u64),
 }

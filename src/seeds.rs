@@ -15,6 +15,8 @@ pub(crate) enum Purpose {
     Search,
     Validation,
     Stress,
+    Dreams,
+    Probes,
 }
 
 pub(crate) fn generator(purpose: Purpose, seed: u64) -> Generator {

@@ -151,6 +151,10 @@ impl Method for Exact {
         if self.memory { "exact-memory" } else { "exact" }
     }
 
+    fn settings(&self) -> String {
+        format!("effort {}", self.effort)
+    }
+
     fn uses_memory(&self) -> bool {
         self.memory
     }

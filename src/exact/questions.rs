@@ -39,7 +39,7 @@ impl Questions {
                 tests.iter().flat_map(|test| [Atom::Previously(test.clone()), Atom::Ever(test.clone())]),
             );
             for ago in 1..=limits::RECENT_ACTIONS {
-                atoms.extend((0..vocabulary.actions().len() as u8).map(|action| Atom::Acted { ago, action }));
+                atoms.extend(dsl.actions().iter().map(|&action| Atom::Acted { ago, action }));
             }
             if vocabulary.view().is_some_and(|view| view.cells.motion.is_some()) {
                 atoms.extend(cells_of(dsl.side().min(7)).map(Atom::Visited));

@@ -18,6 +18,7 @@ pub struct Dsl {
     pub(crate) direction_feature: usize,
     kind_words: Vec<String>,
     kinds: Vec<u8>,
+    actions: Vec<u8>,
     side: usize,
     channels: usize,
 }
@@ -45,13 +46,13 @@ impl Dsl {
     /// The longest side of a view: comparing every two cells takes its fourth power.
     pub const MAX_SIDE: usize = 11;
 
-    /// The language for these spaces. Its objects are the paper's three, and any other kind in the episodes.
+    /// The language for these spaces. It has the paper's three objects and actions, and any other in the episodes.
     pub fn new<'a>(spaces: &Spaces, episodes: impl IntoIterator<Item = &'a Episode>) -> Result<Self, Error> {
-        Self::in_words(spaces, Vocabulary::of(spaces)?)?.with_kinds_of(episodes)
+        Self::in_words(spaces, Vocabulary::of(spaces)?)?.widened_by(episodes)
     }
 
     pub(crate) fn of(problem: &Problem<'_>) -> Result<Self, Error> {
-        Self::in_words(&problem.spaces()?, problem.vocabulary.clone())?.with_kinds_of(problem.examples)
+        Self::in_words(&problem.spaces()?, problem.vocabulary.clone())?.widened_by(problem.examples)
     }
 
     fn in_words(spaces: &Spaces, vocabulary: Vocabulary) -> Result<Self, Error> {
@@ -72,17 +73,20 @@ impl Dsl {
         let (side, channels) = (view.cells.size, view.cells.channels.len());
         let field = |name: &str| spaces.observation.field(name).cloned().ok_or_else(unfit);
         let kind_words = view.cells.channels[0].words.clone();
-        let is_in_paper = |word: &str| ["empty", "wall", "goal"].contains(&word);
+        let among = |words: &[String], wanted: [&str; 3]| {
+            (0..=u8::MAX)
+                .zip(words)
+                .filter(|(_, word)| wanted.contains(&word.as_str()))
+                .map(|found| found.0)
+                .collect()
+        };
         Ok(Self {
             view: Some(field(&view.field)?)
                 .filter(|own| own.elements() == side * side * channels)
                 .ok_or_else(unfit)?,
             direction: field(&features[direction_feature].field)?,
-            kinds: (0..=u8::MAX)
-                .zip(&kind_words)
-                .filter(|(_, word)| is_in_paper(word))
-                .map(|kind| kind.0)
-                .collect(),
+            kinds: among(&kind_words, ["empty", "wall", "goal"]),
+            actions: among(vocabulary.actions(), ["left", "right", "forward"]),
             spaces: spaces.clone(),
             direction_feature,
             kind_words,
@@ -92,12 +96,21 @@ impl Dsl {
         })
     }
 
-    fn with_kinds_of<'a>(mut self, episodes: impl IntoIterator<Item = &'a Episode>) -> Result<Self, Error> {
+    fn widened_by<'a>(mut self, episodes: impl IntoIterator<Item = &'a Episode>) -> Result<Self, Error> {
         let mut is_seen = [false; 256];
         self.kinds.iter().for_each(|&kind| is_seen[usize::from(kind)] = true);
         for episode in episodes {
             if episode.observations.space() != &self.spaces.observation {
                 return Err(Error::Setting("the episodes are of other spaces than the language".into()));
+            }
+            for &action in episode.actions.iter().chain(&episode.driver.best) {
+                if action >= self.vocabulary.actions().len() {
+                    return Err(Error::Setting(format!(
+                        "the episodes take action {action}, which has no name"
+                    )));
+                } else if let Err(place) = self.actions.binary_search(&(action as u8)) {
+                    self.actions.insert(place, action as u8);
+                }
             }
             for observation in episode.observations.iter() {
                 let kinds = observation.bytes(&self.view).iter().step_by(self.channels);
@@ -129,13 +142,19 @@ impl Dsl {
         &self.kinds
     }
 
+    /// The actions that have a constant, as the vocabulary numbers them.
+    pub fn actions(&self) -> &[u8] {
+        &self.actions
+    }
+
     /// Every symbol of Table 2.
     pub(super) fn symbols(&self) -> Vec<Head> {
         use Primitive::{And, EqDirection, EqObj, Get, If, Not, Or};
         let literal = |of, index: u8, word: String| {
             Head::Literal(Literal { of, index: Some(index), word: word.into() })
         };
-        let actions = (0..).zip(self.vocabulary.actions());
+        let actions =
+            self.actions.iter().map(|&action| (action, &self.vocabulary.actions()[usize::from(action)]));
         let kind_word = |kind: u8| format!("{}-obj", self.kind_words[usize::from(kind)]);
         (actions.map(|(action, name)| literal(Type::Action, action, format!("{name}-action"))))
             .chain((0..self.side as u8).map(|number| literal(Type::Number, number, number.to_string())))

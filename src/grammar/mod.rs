@@ -1,5 +1,6 @@
 //! A typed, weighted grammar over the paper's language and a library's functions.
 
+mod columns;
 mod cursor;
 mod dsl;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use retort_policies::{Expr, Function, Head, Type};
 
+pub(crate) use columns::{Columns, fingerprint};
 pub use cursor::Cursor;
 pub use dsl::{Dsl, Step, Steps};
 
@@ -64,7 +66,7 @@ impl Grammar {
         Self::of(Arc::new(dsl), &[])
     }
 
-    /// The language and those of these functions that stay within it, equally likely.
+    /// The language and those of these functions that stay within it and have up to three parameters, equally likely.
     ///
     /// The language's own productions keep their ids whatever the functions are.
     #[must_use]
@@ -75,7 +77,7 @@ impl Grammar {
     fn of(dsl: Arc<Dsl>, functions: &[Arc<Function>]) -> Self {
         let symbols = dsl.symbols();
         let is_within = |function: &&Arc<Function>| {
-            let mut is_within = true;
+            let mut is_within = function.arity <= crate::Functions::MAX_ARITY;
             let is_known = |head: &Head| matches!(head, Head::Parameter(_)) || symbols.contains(head);
             function.body.inlined().walk(&mut |term| is_within &= is_known(&term.head));
             is_within
@@ -117,15 +119,6 @@ impl Grammar {
                 Err(Error::Setting(format!("the grammar needs {} finite scores", self.productions.len())))
             }
         }
-    }
-
-    /// The same productions, each as likely as these programs use it, plus once.
-    #[must_use]
-    pub fn fitted<'a>(&self, programs: impl IntoIterator<Item = &'a Expr>) -> Self {
-        let mut uses = vec![1.0_f64; self.productions.len()];
-        let used = programs.into_iter().filter_map(|program| self.sequence(program)).flatten();
-        used.for_each(|id| uses[usize::from(id)] += 1.0);
-        self.clone().normalised(|id| uses[id].ln())
     }
 
     fn normalised(mut self, score: impl Fn(usize) -> f64) -> Self {

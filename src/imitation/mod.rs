@@ -4,6 +4,7 @@ mod save;
 mod score;
 mod task;
 
+use std::path::Path;
 use std::time::Instant;
 
 use retort_policies::{Expr, Interpreter, Program};
@@ -12,12 +13,15 @@ pub use score::Score;
 pub use task::{Cut, Task};
 
 use crate::exact::Questions;
-use crate::{Dsl, Error, Grammar, Runner};
+use crate::{Dsl, Error, Grammar, Lesson, Runner};
 
 /// A way to find programs for many tasks at once.
 pub trait Method {
     /// A short lower-case name, fit for a folder.
     fn name(&self) -> &str;
+
+    /// Whatever else decides its results. A [`Curriculum`](crate::Curriculum) resumes only under the same text.
+    fn settings(&self) -> String;
 
     /// Whether its programs may use memory, which the paper's language lacks.
     fn uses_memory(&self) -> bool {
@@ -26,6 +30,21 @@ pub trait Method {
 
     /// One attempt for each task, the same at any thread count. Programs that do not imitate are filtered out later.
     fn solve(&self, tasks: &[Task], grammar: &Grammar, runner: &Runner) -> Result<Vec<Attempt>, Error>;
+
+    /// Prepares to solve under the lesson's grammar. A method that has no model does nothing.
+    fn train(&mut self, _lesson: &Lesson<'_>, _runner: &Runner) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Writes what training gave into a folder of its own, which it makes if it needs one.
+    fn save(&self, _folder: &Path) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Reads what [`save`](Self::save) wrote.
+    fn load(&mut self, _folder: &Path) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// What a method offers for one task.

@@ -18,7 +18,8 @@ fn require_distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a String>)
 }
 
 impl Vocabulary {
-    pub(crate) fn check(&self) -> Result<(), PolicyError> {
+    /// Refuses one that contradicts itself, as one read from a file may.
+    pub fn check(&self) -> Result<(), PolicyError> {
         self.find_fault().map_err(PolicyError::Vocabulary)
     }
 

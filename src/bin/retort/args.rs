@@ -28,6 +28,10 @@ pub enum Command {
     Export(ExportArgs),
     /// Find a program for each piece of a dataset's episodes, as the LibT5 paper does
     Imitate(crate::imitate::ImitateArgs),
+    /// Learn a library of functions by the LibT5 paper's curriculum, and draw the paper's figures
+    Learn(crate::learn::LearnArgs),
+    /// Write random programs and the prompts that they give, to train a model on
+    Dream(crate::learn::DreamArgs),
     /// Play an oracle, and store its episodes in a dataset
     Record(crate::dataset::RecordArgs),
     /// Describe, merge, export or import datasets

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use retort_rl::envs;
 use retort_rl::policies::{Notation, PolicyError, Program, Vocabulary};
-use retort_rl::{Budget, Dataset, Distill, Distilled, Error, Finalist, OutputFile};
+use retort_rl::{Budget, Dataset, Distill, Distilled, Error, Finalist, Functions, OutputFile};
 use serde::Serialize;
 
 use crate::args::{PlayArgs, finite, seconds};
@@ -34,6 +34,9 @@ pub struct DistillArgs {
     /// A program to refine, in place of starting afresh
     #[arg(long, value_name = "POLICY")]
     start_from: Option<PathBuf>,
+    /// A library from `retort learn`; the conditions that it knows are written by name
+    #[arg(long, value_name = "FILE", value_parser = |path: &str| Functions::load(path))]
+    library: Option<Functions>,
     /// The .policy or .lisp file to write [default: distilled.policy, numbered if that exists]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -70,7 +73,8 @@ impl DistillArgs {
         self.deliver(&self.configure(job, start.as_ref()).run(&runner)?, out)
     }
 
-    fn configure<'a, S>(&self, job: Distill<'a, S>, start: Option<&'a Program>) -> Distill<'a, S> {
+    fn configure<'a, S>(&'a self, job: Distill<'a, S>, start: Option<&'a Program>) -> Distill<'a, S> {
+        let job = self.library.iter().fold(job, |job, library| job.library(library));
         job.seed(self.play.seed())
             .max_tests(self.max_tests)
             .effort(self.effort)

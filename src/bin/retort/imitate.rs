@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use retort_rl::{Cut, Dataset, Dsl, Episode, Error, Exact, Grammar, Imitation, Method, Runner};
+use retort_rl::{
+    Cut, Dataset, Dsl, Enumeration, Episode, Error, Exact, Functions, Grammar, Imitation, Method,
+};
 
 use crate::args::finite;
-use crate::inputs::stop_on_ctrl_c;
+use crate::inputs::{runner_on, stop_on_ctrl_c};
 use crate::{Status, terminal};
 
 #[derive(Args)]
@@ -23,6 +25,9 @@ pub struct ImitateArgs {
     method: MethodName,
     #[command(flatten)]
     options: MethodArgs,
+    /// A library from `retort learn`, whose functions and probabilities make the grammar
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
     /// Leave out episodes with a lower return; the paper's authors used 0.85
     #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
     min_return: Option<f64>,
@@ -47,6 +52,8 @@ struct Length(Option<NonZeroUsize>);
 pub enum MethodName {
     /// The fewest tests, with a proof
     Exact,
+    /// The paper's baseline: programs in order of probability
+    Search,
 }
 
 /// The methods' own options, which `imitate` and `learn` share.
@@ -55,29 +62,30 @@ pub struct MethodArgs {
     /// Let `exact` use recent actions, the previous view, `ever` and visited cells
     #[arg(long)]
     memory: bool,
-    /// The work for each task, where 1 is about a second of one core [default: 1]
+    /// The work for each task, where 1 is about a second of one core [default: 1 for exact, 0.1 for search]
     #[arg(long, value_name = "X", value_parser = positive)]
     effort: Option<f64>,
 }
 
 impl MethodArgs {
     pub fn method(&self, name: MethodName) -> Result<Box<dyn Method>, Error> {
+        let effort = |default| self.effort.unwrap_or(default);
         Ok(match name {
-            MethodName::Exact => Box::new(Exact {
-                memory: self.memory,
-                effort: self.effort.unwrap_or(Exact::default().effort),
-            }),
+            MethodName::Exact => {
+                Box::new(Exact { memory: self.memory, effort: effort(Exact::default().effort) })
+            }
+            _ if self.memory => return Err(Error::Setting("only `--method exact` can use --memory".into())),
+            MethodName::Search => Box::new(Enumeration { effort: effort(Enumeration::default().effort) }),
         })
     }
 }
 
 impl ImitateArgs {
     pub fn run(&self) -> Result<Status, Error> {
-        let runner =
-            self.threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()));
+        let runner = runner_on(self.threads);
         let (method, data) = (self.options.method(self.method)?, Dataset::open(&self.data)?);
         let episodes: Vec<Episode> = data.episodes().collect::<Result<_, _>>()?;
-        let grammar = Grammar::new(Dsl::new(&data.header().spaces, &episodes)?);
+        let grammar = grammar(Dsl::new(&data.header().spaces, &episodes)?, self.library.as_deref())?;
         let cut =
             Cut { length: self.length.0, min_return: self.min_return, grows_uniform: !self.keep_uniform };
         let tasks = cut.tasks(&episodes);
@@ -103,6 +111,12 @@ impl ImitateArgs {
         }
         Ok(Status::Done)
     }
+}
+
+/// The language alone, or with a saved library.
+pub fn grammar(dsl: Dsl, library: Option<&Path>) -> Result<Grammar, Error> {
+    let plain = Grammar::new(dsl);
+    library.map_or_else(|| Ok(plain.clone()), |path| Functions::load(path)?.grammar(&plain))
 }
 
 /// Makes a folder, unless it is there and empty.

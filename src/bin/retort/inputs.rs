@@ -1,5 +1,6 @@
 //! From arguments to the library's own objects.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use retort_rl::envs::EnvSpec;
@@ -12,7 +13,7 @@ use crate::terminal;
 
 impl PlayArgs {
     pub fn runner(&self) -> Runner {
-        self.threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()))
+        runner_on(self.threads)
     }
 
     pub fn seed(&self) -> u64 {
@@ -49,6 +50,10 @@ impl PlayArgs {
             .actions(self.actions())
             .expect_return(self.expect_return)
     }
+}
+
+pub fn runner_on(threads: Option<NonZeroUsize>) -> Runner {
+    threads.into_iter().fold(Runner::new(), |runner, threads| runner.threads(threads.get()))
 }
 
 pub fn stop_on_ctrl_c(runner: &Runner) -> Result<(), Error> {

@@ -8,6 +8,7 @@ mod env_args;
 mod explain;
 mod imitate;
 mod inputs;
+mod learn;
 mod terminal;
 #[cfg(feature = "train")]
 mod train;
@@ -37,6 +38,8 @@ fn main() -> ExitCode {
         Command::Explain(args) => args.run(),
         Command::Export(args) => commands::export(&args),
         Command::Imitate(args) => args.run(),
+        Command::Learn(args) => args.run(),
+        Command::Dream(args) => args.run(),
         Command::Record(args) => dataset::record(&args),
         Command::Dataset(args) => dataset::dataset(&args),
         #[cfg(feature = "train")]

@@ -1,0 +1,218 @@
+//! The `learn` and `dream` commands.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use retort_rl::policies::{Expr, Program, Vocabulary};
+use retort_rl::{
+    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, OutputFile, Progress, Rollout, Runner, Seeds,
+};
+use serde_json::json;
+
+use crate::args::{PlayArgs, finite};
+use crate::imitate::{MethodArgs, MethodName, grammar};
+use crate::inputs::{load_oracle, runner_on, stop_on_ctrl_c};
+use crate::{Status, terminal};
+
+#[derive(Args)]
+#[command(mut_arg("episodes", |arg| {
+    arg.default_value("50").help("How many episodes to learn from, and how many others to score on, before --min-return")
+}))]
+pub struct LearnArgs {
+    /// The agent to imitate
+    #[arg(long, default_value = "accel")]
+    oracle: PathBuf,
+    /// The methods to run, with commas between them
+    #[arg(long, default_value = "search,exact", value_delimiter = ',', ignore_case = true)]
+    method: Vec<MethodName>,
+    #[command(flatten)]
+    options: MethodArgs,
+    /// The folder for checkpoints, libraries and figures; runs that it holds are resumed, and drawn too
+    #[arg(long, value_name = "DIR", default_value = "learned")]
+    out: PathBuf,
+    /// Learn on whole episodes from the start
+    #[arg(long)]
+    no_curriculum: bool,
+    /// Learn no functions
+    #[arg(long)]
+    no_library: bool,
+    /// The longest tasks to learn from and to score on
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    max_length: usize,
+    /// Leave out episodes with a lower return
+    #[arg(long, value_name = "X", default_value_t = 0.85, value_parser = finite, allow_negative_numbers = true)]
+    min_return: f64,
+    /// Keep a task whose actions are all equal as it is; otherwise it grows until one differs
+    #[arg(long)]
+    keep_uniform: bool,
+    /// Play nothing, and learn a library from these .policy or .lisp files
+    #[arg(long, value_name = "POLICY", num_args = 1.., conflicts_with_all = ["oracle", "method", "no_library", "no_curriculum"])]
+    programs: Vec<PathBuf>,
+    #[command(flatten)]
+    play: PlayArgs,
+}
+
+#[derive(Args)]
+pub struct DreamArgs {
+    /// The file to write: a JSON object on each line, with `prompt` and `program`
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// How many programs
+    #[arg(long, value_name = "N", default_value_t = Dreams::default().count)]
+    count: usize,
+    /// The most levels in a program
+    #[arg(long, value_name = "N", default_value_t = Dreams::default().depth)]
+    depth: usize,
+    /// Leave out programs with a tautology, and those that mean the same as an earlier one
+    #[arg(long)]
+    distinct: bool,
+    /// A library from `retort learn`, whose functions and probabilities make the grammar
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
+    /// The source of every random choice
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl LearnArgs {
+    pub fn run(&self) -> Result<Status, Error> {
+        let (env, runner) = (self.play.env.make()?, self.play.runner().on_progress(print_progress));
+        stop_on_ctrl_c(&runner)?;
+        if !self.programs.is_empty() {
+            return self.learn_from_files(&Vocabulary::of(env.spaces())?, &runner);
+        }
+        let methods: Vec<_> =
+            self.method.iter().map(|&name| self.options.method(name)).collect::<Result<_, _>>()?;
+        Dsl::new(env.spaces(), [])?;
+        let (oracle, seeds) =
+            (load_oracle(&self.oracle, &env)?, Seeds::new(self.play.seed(), self.play.episodes)?);
+        let rollout = Rollout::new(&env, self.play.player(&env, &*oracle, &runner)?).keep_observations();
+        let training = rollout.play(
+            Curriculum::training_seeds(self.play.seed(), seeds.count()),
+            &runner,
+            Episode::clone,
+        )?;
+        let evaluation = rollout.play(seeds, &runner, Episode::clone)?;
+
+        let mut plan = Curriculum::new(&env, &training, &evaluation);
+        (plan.cut.min_return, plan.cut.grows_uniform) = (Some(self.min_return), !self.keep_uniform);
+        (plan.lengthens, plan.learns_library) = (!self.no_curriculum, !self.no_library);
+        (plan.max_length, plan.seed) = (self.max_length, self.play.seed());
+        let mut runs = Vec::new();
+        for mut method in methods {
+            terminal::note(format_args!("Learning to imitate {} by {}", oracle.name(), method.name()));
+            runs = retort_rl::write_figures(&self.out, &plan.run(&mut *method, &self.out, &runner)?)?;
+        }
+        self.report(&runs)?;
+        terminal::note(format_args!(
+            "Saved figure3.svg, tables.md and each run's library to {}",
+            self.out.display()
+        ));
+        Ok(Status::Done)
+    }
+
+    fn report(&self, runs: &[Learned]) -> Result<(), Error> {
+        if self.play.json {
+            let runs = runs.iter().map(|run| {
+                let scores = run.scores.iter().map(|(length, score)| {
+                    let mut score = json!(score);
+                    score["length"] = json!(length);
+                    score
+                });
+                let (functions, scores) = (run.library.functions().len(), scores.collect::<Vec<_>>());
+                json!({"name": run.name, "functions": functions, "rounds": run.rounds, "scores": scores})
+            });
+            return terminal::say(json!({"runs": runs.collect::<Vec<_>>()}));
+        }
+        for run in runs {
+            let (functions, rounds) = (run.library.functions().len(), run.rounds.len());
+            terminal::say(format_args!("{}: {functions} functions after {rounds} rounds", run.name))?;
+            let mut shown =
+                run.scores.iter().filter(|(length, _)| length.is_none_or(|length| length % 5 == 0));
+            shown.try_for_each(|(length, score)| {
+                terminal::say(format_args!("  {}: {score}", tasks_of(*length)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn learn_from_files(&self, fallback: &Vocabulary, runner: &Runner) -> Result<Status, Error> {
+        let programs: Vec<Program> =
+            self.programs.iter().map(|path| Program::load(path, fallback)).collect::<Result<_, _>>()?;
+        if let Some(odd) =
+            programs.iter().position(|program| program.vocabulary() != programs[0].vocabulary())
+        {
+            return Err(Error::Setting(format!(
+                "{} has another vocabulary than the first program",
+                self.programs[odd].display()
+            )));
+        }
+        let bodies: Vec<Expr> = programs.iter().map(Expr::of).collect::<Result<_, _>>()?;
+        let mut library = Functions::new(programs[0].vocabulary().clone());
+        let functions = library.learn_from(&bodies, Functions::MAX_COUNT, runner)?;
+        std::fs::create_dir_all(&self.out)
+            .map_err(|source| Error::Write { path: self.out.clone(), source })?;
+        let path = OutputFile::beside_others(self.out.join("library.toml"))?
+            .write(library.to_file_text()?.as_bytes())?;
+        if self.play.json {
+            terminal::say(json!({"functions": functions, "library": path.display().to_string()}))?;
+        } else {
+            let mut lines = library.functions().iter().zip(library.definitions());
+            lines
+                .try_for_each(|(function, body)| terminal::say(format_args!("{} = {body}", function.name)))?;
+        }
+        terminal::note(format_args!("Saved {functions} functions to {}", path.display()));
+        Ok(Status::Done)
+    }
+}
+
+impl DreamArgs {
+    pub fn run(&self) -> Result<Status, Error> {
+        if self.out.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("jsonl")) {
+            return Err(Error::Setting(format!("the name of {} must end in .jsonl", self.out.display())));
+        }
+        let (out, runner, mazes) =
+            (OutputFile::replacing(&self.out)?, runner_on(self.threads), Dreams::mazes()?);
+        let grammar = grammar(Dsl::new(mazes.spaces(), [])?, self.library.as_deref())?;
+        stop_on_ctrl_c(&runner)?;
+        let Self { count, depth, distinct, seed, .. } = *self;
+        let mut text = String::new();
+        for dream in (Dreams { count, depth, distinct, seed, ..Dreams::default() })
+            .generate(&grammar, &mazes, &runner)?
+        {
+            if runner.stop().is_requested() {
+                return Err(Error::Stopped);
+            }
+            let program = grammar.program(&dream.program).map(|body| body.to_lisp());
+            text +=
+                &format!("{}\n", json!({"prompt": grammar.dsl().prompt(&dream.steps), "program": program}));
+        }
+        let path: &Path = &out.write(text.as_bytes())?;
+        terminal::note(format_args!("Saved {count} programs with their prompts to {}", path.display()));
+        Ok(Status::Done)
+    }
+}
+
+fn tasks_of(length: Option<usize>) -> String {
+    length.map_or("whole episodes".into(), |length| format!("length {length}"))
+}
+
+fn print_progress(progress: &Progress<'_>) {
+    match *progress {
+        Progress::Learned(round) => terminal::note(format_args!(
+            "learning, {}: {}; {} new functions, {} in all",
+            tasks_of(round.length),
+            round.score,
+            round.new_functions,
+            round.functions
+        )),
+        Progress::Evaluated(length, score) => {
+            terminal::note(format_args!("scoring, {}: {score}", tasks_of(length)))
+        }
+        _ => {}
+    }
+}

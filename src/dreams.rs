@@ -1,0 +1,189 @@
+//! Random programs, and what they do in the training mazes: the data that a model is trained on.
+
+use foldhash::HashSet;
+use rand::RngExt;
+use retort_envs::{Env, EnvSpec, Observations};
+use retort_policies::{Expr, Head, Primitive};
+
+use crate::grammar::{Columns, fingerprint};
+use crate::seeds::{Generator, Purpose, generator};
+use crate::{Dsl, Error, Grammar, ProductionId, Runner, Steps};
+
+/// The paper's Figure 2.
+const MAZES: &str = "PerfectMazeSmall PerfectMazeMedium PerfectMazeLarge PerfectMazeXL NineRooms NineRoomsFewerDoors \
+    SixteenRooms SixteenRoomsFewerDoors Labyrinth Labyrinth2 SmallCorridor LargeCorridor Maze Maze2 Maze3";
+/// Dreams are made in lots of this many, each with a generator of its own.
+const LOT: usize = 1024;
+/// The lots drawn at once, and how many such draws may add nothing before the grammar is taken to be exhausted.
+const LOTS: usize = 16;
+const FRUITLESS_DRAWS: usize = 16;
+/// A longer program is drawn again.
+const LONGEST: usize = 1024;
+
+/// One training example.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Dream {
+    /// The program's productions. [`Grammar::program`] gives the term.
+    pub program: Vec<ProductionId>,
+    /// What it saw and did. [`Dsl::prompt`] gives the paper's text.
+    pub steps: Steps,
+}
+
+/// How training examples are made. The defaults are the paper's.
+///
+/// ```
+/// use retort_rl::{Dreams, Dsl, Grammar, Runner};
+///
+/// let mazes = Dreams::mazes()?;
+/// let grammar = Grammar::new(Dsl::new(mazes.spaces(), [])?);
+/// let dreams = Dreams { count: 10, ..Dreams::default() }.generate(&grammar, &mazes, &Runner::new())?;
+/// let program = grammar.program(&dreams[0].program).unwrap();
+/// assert!(grammar.dsl().imitates(&program, &dreams[0].steps));
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dreams {
+    /// How many.
+    pub count: usize,
+    /// The most levels in a program.
+    pub depth: usize,
+    /// The fewest and the most steps that one is run for. Reaching the goal ends it early.
+    pub steps: (usize, usize),
+    /// Whether to leave out programs with a condition that is always the same or an `if` that makes no difference,
+    /// and those that mean the same as an earlier one.
+    pub distinct: bool,
+    /// The source of every random choice.
+    pub seed: u64,
+}
+
+impl Default for Dreams {
+    fn default() -> Self {
+        Self { count: 50_000, depth: 6, steps: (5, 50), distinct: false, seed: 0 }
+    }
+}
+
+impl Dreams {
+    /// The most that are made at once.
+    pub const MAX_COUNT: usize = 2_000_000;
+
+    /// The paper's training mazes, as one environment.
+    pub fn mazes() -> Result<EnvSpec, Error> {
+        let parts = MAZES.split(' ').map(|name| retort_envs::make(&format!("MultiGrid-{name}-v0"), &[]));
+        Ok(EnvSpec::mixture(parts.collect::<Result<_, _>>()?)?)
+    }
+
+    /// Draws programs from the grammar, and runs each in `mazes` from the start of an episode.
+    pub fn generate(&self, grammar: &Grammar, mazes: &EnvSpec, runner: &Runner) -> Result<Vec<Dream>, Error> {
+        let seeing = Dsl::new(mazes.spaces(), [])?;
+        if seeing.side() != grammar.dsl().side() || mazes.spaces().action != grammar.dsl().spaces().action {
+            return Err(Error::Setting(format!(
+                "{mazes} has another view or other actions than the grammar"
+            )));
+        }
+        let programs = self.programs(grammar, runner)?;
+        let lots: Vec<(usize, &[Vec<ProductionId>])> = programs.chunks(LOT).enumerate().collect();
+        let dreams = runner.map(&lots, |&(lot, programs)| {
+            runner.go_on()?;
+            let (mut env, mut rng) = (mazes.make()?, self.generator(2 * lot + 1));
+            let dream = |program: &Vec<ProductionId>| {
+                let steps = self.run(
+                    grammar.program(program).ok_or(Error::NoProgram)?,
+                    &seeing,
+                    &mut *env,
+                    &mut rng,
+                )?;
+                Ok(Dream { program: program.clone(), steps })
+            };
+            programs.iter().map(dream).collect::<Result<Vec<Dream>, Error>>()
+        })?;
+        Ok(dreams.into_iter().flatten().collect())
+    }
+
+    /// The programs alone.
+    pub fn programs(&self, grammar: &Grammar, runner: &Runner) -> Result<Vec<Vec<ProductionId>>, Error> {
+        let (fewest, most) = self.steps;
+        if self.count > Self::MAX_COUNT
+            || !(1..=16).contains(&self.depth)
+            || ![1, fewest, most, 1000].is_sorted()
+        {
+            let limits = "have a depth of 1 to 16, and take 1 to 1000 steps";
+            return Err(Error::Setting(format!("dreams number up to {}, {limits}", Self::MAX_COUNT)));
+        }
+        let chances: Vec<f64> = grammar.productions().iter().map(|one| one.log_probability.exp()).collect();
+        let probes = Columns::random(grammar.dsl().side(), grammar.dsl().kinds(), 8);
+        let (mut programs, mut meanings, mut lots, mut fruitless) =
+            (Vec::new(), HashSet::default(), 0..LOTS, 0);
+        while programs.len() < self.count {
+            let drawn = runner.map(&lots.clone().collect::<Vec<_>>(), |lot| {
+                let mut rng = self.generator(2 * lot);
+                let drawn = (0..LOT).filter_map(|_| draw(grammar, &chances, self.depth, &mut rng));
+                let judged = drawn.filter_map(|program| match self.distinct {
+                    true => {
+                        Some((fingerprint(pointed(&grammar.program(&program)?.inlined(), &probes)?), program))
+                    }
+                    false => Some((0, program)),
+                });
+                runner.go_on().map(|()| judged.collect::<Vec<_>>())
+            })?;
+            let (before, fresh) = (programs.len(), drawn.into_iter().flatten());
+            programs.extend(
+                fresh.filter(|(meaning, _)| !self.distinct || meanings.insert(*meaning)).map(|one| one.1),
+            );
+            (lots, fruitless) =
+                (lots.end..lots.end + LOTS, fruitless + usize::from(programs.len() == before));
+            if fruitless == FRUITLESS_DRAWS {
+                return Err(Error::Setting(format!(
+                    "the grammar gives only {before} such programs at this depth"
+                )));
+            }
+        }
+        programs.truncate(self.count);
+        Ok(programs)
+    }
+
+    fn generator(&self, stream: usize) -> Generator {
+        generator(Purpose::Dreams, fingerprint((self.seed, stream as u64)))
+    }
+
+    fn run(&self, program: Expr, dsl: &Dsl, env: &mut dyn Env, rng: &mut Generator) -> Result<Steps, Error> {
+        let length = rng.random_range(self.steps.0..=self.steps.1);
+        let (mut steps, mut seen) =
+            (Steps::new(dsl.side(), length), Observations::new(env.observation_space()));
+        seen.push_blank();
+        env.reset(rng.random::<u64>() | 1 << 63)?;
+        for _ in 0..length {
+            env.observe(&mut seen.at_mut(0))?;
+            let action = dsl.record(seen.at(0), &mut steps, |step| dsl.act(&program, step).unwrap_or(0));
+            if env.step(action.into())?.is_last() {
+                break;
+            }
+        }
+        Ok(steps)
+    }
+}
+
+fn draw(grammar: &Grammar, chances: &[f64], depth: usize, rng: &mut Generator) -> Option<Vec<ProductionId>> {
+    let mut cursor = grammar.cursor(depth);
+    while cursor.hole().is_some() && cursor.sequence().len() < LONGEST {
+        let chance = |id: ProductionId| chances[usize::from(id)];
+        let mut left = rng.random::<f64>() * cursor.legal().map(chance).sum::<f64>();
+        cursor.push(cursor.legal().find(|&id| {
+            left -= chance(id);
+            left <= 0.0
+        })?);
+    }
+    cursor.finish()
+}
+
+/// The term's value on the probes, unless some part of it is pointless.
+fn pointed(term: &Expr, probes: &Columns) -> Option<Vec<u64>> {
+    let values: Vec<Vec<u64>> =
+        term.arguments.iter().map(|part| pointed(part, probes)).collect::<Option<_>>()?;
+    let value = match term.head {
+        Head::Primitive(Primitive::Get) => probes.evaluate(term, &[]),
+        _ => probes.apply(&term.head, &values.iter().map(Vec::as_slice).collect::<Vec<_>>()),
+    };
+    let is_always = |word: u64| value.len() == probes.words && value.iter().all(|&own| own == word);
+    (!is_always(0) && !is_always(u64::MAX) && !values.contains(&value)).then_some(value)
+}
