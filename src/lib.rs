@@ -43,6 +43,7 @@ mod stats;
 mod synthesizer;
 
 pub use retort_envs as envs;
+pub use retort_neural as neural;
 pub use retort_oracles as oracles;
 pub use retort_policies as policies;
 

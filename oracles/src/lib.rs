@@ -18,7 +18,11 @@ mod words;
 pub use closure::{Reply, from_factory, from_fn, from_scores};
 pub use error::OracleError;
 #[cfg(feature = "onnx")]
-pub use onnx::{OnnxOracle, Runtime};
+pub use onnx::{Device, OnnxOracle, Runtime};
+// For the crates that run graphs of their own.
+#[cfg(feature = "onnx")]
+#[doc(hidden)]
+pub use onnx::{Engine, Feed, Held};
 pub use oracle::{Actor, Choices, Cue, Oracle, ScoreKind, Turn, Wiring};
 pub use random::Random;
 pub use words::words_of;

@@ -1,4 +1,5 @@
 use retort_envs::EnvError;
+use retort_neural::NeuralError;
 
 /// Why training could not start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -7,6 +8,17 @@ pub enum TrainError {
     /// From the environment.
     #[error(transparent)]
     Env(#[from] EnvError),
+    /// From a T5's shape, tokens or runtime.
+    #[error(transparent)]
+    Neural(#[from] NeuralError),
+    /// A Hugging Face checkpoint could not be fetched or read.
+    #[error("cannot load `{name}`: {fault}")]
+    Pretrained {
+        /// Its name or folder.
+        name: String,
+        /// What went wrong.
+        fault: String,
+    },
     /// A setting is out of range, or does not fit the environment.
     #[error("{0}")]
     Setting(String),
@@ -14,7 +26,7 @@ pub enum TrainError {
     #[error("the checkpoint {0}")]
     Checkpoint(String),
     /// The gradient is no longer a number.
-    #[error("training diverged after {steps} steps: lower the learning rate, and check the rewards for NaN")]
+    #[error("training diverged after {steps} steps: lower the learning rate, and check the data for NaN")]
     Diverged {
         /// The steps learnt from before it did.
         steps: u64,

@@ -1,6 +1,8 @@
-//! Training for Retort: recurrent PPO, the ACCEL curriculum, and export to ONNX.
+//! Training for Retort: recurrent PPO, the ACCEL curriculum, T5, DreamCoder's recognition network, and export to
+//! ONNX.
 //!
-//! A [`Trainer`] advances one update at a time. It touches no file: checkpoints and models are bytes.
+//! A [`Trainer`], a [`T5Trainer`] or a [`RecognizerTrainer`] advances one update at a time. It touches no
+//! file: checkpoints and models are bytes.
 //!
 //! ```
 //! use retort_train::{Settings, Task, Trainer};
@@ -17,22 +19,29 @@
 //! ```
 
 mod accel;
+mod adam;
 mod agent;
 mod checkpoint;
+mod course;
 mod error;
 mod held_out;
 mod math;
 mod network;
 mod ppo;
+mod recognizer;
 mod report;
 mod seeds;
 mod settings;
+mod t5;
 mod trainer;
 
 pub use accel::Accel;
 pub use agent::{Agent, Decision, Memory};
+pub use course::{Course, Progress};
 pub use error::TrainError;
 pub use network::Architecture;
+pub use recognizer::{Choice, Lesson, RecognizerTrainer};
 pub use report::{Report, Score};
 pub use settings::{Settings, Task};
+pub use t5::{Examples, T5, T5Trainer};
 pub use trainer::Trainer;

@@ -12,6 +12,7 @@ pub(crate) enum Stream {
     Update,
     HeldOut,
     FirstEpisodes,
+    Order,
 }
 
 pub(crate) fn stream(seed: u64, purpose: Stream, index: u64) -> Generator {

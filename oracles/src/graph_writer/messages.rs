@@ -10,6 +10,8 @@ pub enum Element {
     Float = 1,
     /// `uint8`
     Uint8 = 2,
+    /// `int32`
+    Int32 = 6,
     /// `int64`
     Int64 = 7,
     /// `float64`
@@ -79,6 +81,8 @@ pub struct Attribute {
     pub name: String,
     #[prost(int64, optional, tag = "3")]
     pub i: Option<i64>,
+    #[prost(int64, repeated, tag = "8")]
+    pub ints: Vec<i64>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
 }
@@ -86,7 +90,12 @@ pub struct Attribute {
 impl Attribute {
     pub fn integer(name: &str, value: i64) -> Self {
         const INT: i32 = 2;
-        Self { name: name.into(), i: Some(value), kind: INT }
+        Self { name: name.into(), i: Some(value), ints: Vec::new(), kind: INT }
+    }
+
+    pub fn integers(name: &str, values: &[i64]) -> Self {
+        const INTS: i32 = 7;
+        Self { name: name.into(), i: None, ints: values.into(), kind: INTS }
     }
 }
 
@@ -114,14 +123,30 @@ pub struct ValueInfo {
     kind: Option<Type>,
 }
 
+/// The length of one axis of an input or an output.
+#[derive(Clone, Copy, Debug)]
+pub enum Axis {
+    /// Always this long.
+    Fixed(usize),
+    /// As long as every other axis of this name.
+    Free(&'static str),
+}
+
+impl From<Option<usize>> for Axis {
+    /// `None` is the batch.
+    fn from(len: Option<usize>) -> Self {
+        len.map_or(Self::Free("N"), Self::Fixed)
+    }
+}
+
 impl ValueInfo {
-    /// An axis of `None` is the batch.
-    pub fn new(name: &str, elem_type: i32, shape: Option<&[Option<usize>]>) -> Self {
-        let axis = |len: &Option<usize>| Dimension {
-            dim_value: len.map(|len| len as i64),
-            dim_param: len.is_none().then(|| "N".into()),
+    pub fn new(name: &str, elem_type: i32, shape: Option<&[impl Into<Axis> + Copy]>) -> Self {
+        let dimension = |axis| match axis {
+            Axis::Fixed(len) => Dimension { dim_value: Some(len as i64), dim_param: None },
+            Axis::Free(name) => Dimension { dim_value: None, dim_param: Some(name.into()) },
         };
-        let shape = shape.map(|shape| Shape { dim: shape.iter().map(axis).collect() });
+        let shape =
+            shape.map(|shape| Shape { dim: shape.iter().map(|&axis| dimension(axis.into())).collect() });
         Self { name: name.into(), kind: Some(Type { tensor_type: Some(TensorType { elem_type, shape }) }) }
     }
 }

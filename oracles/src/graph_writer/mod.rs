@@ -2,8 +2,8 @@
 
 mod messages;
 
-pub use messages::Element;
 use messages::{Attribute, Entry, Graph, Model, Node, OperatorSet, Tensor, ValueInfo};
+pub use messages::{Axis, Element};
 use prost::Message;
 use retort_envs::DType;
 
@@ -37,6 +37,11 @@ impl GraphWriter {
 
     /// Adds an input. An axis of `None` is the batch.
     pub fn input(&mut self, name: &str, element: Element, shape: &[Option<usize>]) -> String {
+        self.input_along(name, element, &Vec::from_iter(shape.iter().copied().map(Axis::from)))
+    }
+
+    /// Adds an input that may have several free axes.
+    pub fn input_along(&mut self, name: &str, element: Element, shape: &[Axis]) -> String {
         self.graph.input.push(ValueInfo::new(name, element.into(), Some(shape)));
         name.into()
     }
@@ -46,6 +51,18 @@ impl GraphWriter {
         self.cast(value, element);
         self.rename_last(&[name]);
         self.graph.output.push(ValueInfo::new(name, element.into(), shape));
+    }
+
+    /// Makes the result of the node just written an output of this name, without a cast.
+    pub fn output_last(&mut self, name: &str, element: Element) {
+        self.rename_last(&[name]);
+        self.graph.output.push(ValueInfo::new(name, element.into(), None::<&[Axis]>));
+    }
+
+    /// Moves the newest output ahead of the others.
+    pub fn put_last_output_first(&mut self) {
+        let newest = self.graph.output.pop();
+        self.graph.output.splice(..0, newest);
     }
 
     /// Adds a node with one output and integer attributes.
@@ -59,6 +76,11 @@ impl GraphWriter {
             attribute: attributes.iter().map(|&(name, value)| Attribute::integer(name, value)).collect(),
         });
         output
+    }
+
+    /// Gives the node just written an attribute that is a list.
+    pub fn list_on_last(&mut self, name: &str, values: &[i64]) {
+        self.last.iter_mut().for_each(|node| node.attribute.push(Attribute::integers(name, values)));
     }
 
     /// Names the outputs of the node just written.
@@ -111,6 +133,13 @@ impl GraphWriter {
         self.constant(dims, Element::Float, Tensor { float_data, ..Tensor::default() })
     }
 
+    /// Adds a `float32` constant that [`stored_floats`] can find by its name.
+    pub fn named_floats(&mut self, name: &str, dims: &[usize], values: Vec<f32>) -> String {
+        self.floats(dims, values);
+        self.graph.initializer.last_mut().into_iter().for_each(|tensor| tensor.name = name.into());
+        name.into()
+    }
+
     /// Adds a `float64` constant.
     pub fn doubles(&mut self, dims: &[usize], double_data: Vec<f64>) -> String {
         self.constant(dims, Element::Double, Tensor { double_data, ..Tensor::default() })
@@ -151,4 +180,16 @@ impl GraphWriter {
         };
         model.encode_to_vec()
     }
+}
+
+/// The name and the `float32` values of each constant in a model that a [`GraphWriter`] wrote.
+pub fn stored_floats(model: &[u8]) -> Result<Vec<(String, Vec<f32>)>, prost::DecodeError> {
+    let graph = Graph::decode(&Model::decode(model)?.graph[..])?;
+    Ok(graph.initializer.into_iter().map(|tensor| (tensor.name, tensor.float_data)).collect())
+}
+
+/// The entry of a model's metadata under this key.
+pub fn stored_metadata(model: &[u8], key: &str) -> Option<String> {
+    let entries = Model::decode(model).ok()?.metadata_props;
+    entries.into_iter().find(|entry| entry.key == key).map(|entry| entry.value)
 }

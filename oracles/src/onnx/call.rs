@@ -7,9 +7,11 @@
 
 use std::ffi::{CString, c_char, c_void};
 use std::ptr;
+use std::sync::Arc;
 
-use ort::session::{Session, SessionInputValue};
-use ort::sys::{ONNXTensorElementDataType as Element, OrtValue};
+use ort::memory::{Allocator, MemoryInfo};
+use ort::session::{Session, SharedSessionInner};
+use ort::sys::{ONNXTensorElementDataType as Element, OrtIoBinding, OrtValue};
 use ort::{AsPointer, Error};
 
 use super::session::Output;
@@ -20,6 +22,19 @@ pub(super) struct Names([Vec<CString>; 2]);
 
 /// The tensors that one run returned, released when dropped.
 pub(super) struct Returned(Vec<*mut OrtValue>);
+
+/// One output of a run, on the host or on a device.
+pub struct Held {
+    value: Returned,
+    is_on_host: bool,
+    /// A device's memory is given back to its session, which must therefore be dropped later.
+    _session: Arc<SharedSessionInner>,
+}
+
+// SAFETY: a tensor belongs to no thread, and the runtime's allocators lock themselves.
+unsafe impl Send for Held {}
+
+struct Binding(*mut OrtIoBinding);
 
 impl Names {
     pub fn of(session: &Session) -> ort::Result<Self> {
@@ -32,21 +47,18 @@ impl Names {
         });
         Ok(Self([inputs?, outputs?]))
     }
+
+    fn pointers(&self, inputs: usize) -> ort::Result<[Vec<*const c_char>; 2]> {
+        if inputs != self.0[0].len() {
+            return Err(Error::new(format!("{inputs} values for {} inputs", self.0[0].len())));
+        }
+        Ok(self.0.each_ref().map(|names| names.iter().map(|name| name.as_ptr()).collect()))
+    }
 }
 
-pub(super) fn run(
-    session: &mut Session,
-    names: &Names,
-    inputs: &[SessionInputValue<'_>],
-) -> ort::Result<Returned> {
-    let [input_names, output_names] = names
-        .0
-        .each_ref()
-        .map(|names| names.iter().map(|name| name.as_ptr()).collect::<Vec<*const c_char>>());
-    if inputs.len() != input_names.len() {
-        return Err(Error::new(format!("{} values for {} inputs", inputs.len(), input_names.len())));
-    }
-    let values: Vec<*const OrtValue> = inputs.iter().map(|input| input.ptr()).collect();
+/// Every output comes back to the host. The values must live through the call.
+pub(super) fn run(session: &mut Session, names: &Names, values: &[*const OrtValue]) -> ort::Result<Returned> {
+    let [input_names, output_names] = names.pointers(values.len())?;
     let mut returned = Returned(vec![ptr::null_mut(); output_names.len()]);
     // SAFETY: each array has the length given with it and outlives the call, and the session is borrowed exclusively.
     unsafe {
@@ -64,7 +76,62 @@ pub(super) fn run(
     Ok(returned)
 }
 
+/// As [`run`], but the outputs after the first `fetched` stay in the device's memory.
+pub(super) fn run_on_device(
+    session: &mut Session,
+    names: &Names,
+    values: &[*const OrtValue],
+    fetched: usize,
+    device: &MemoryInfo<'_>,
+) -> ort::Result<Returned> {
+    let [input_names, output_names] = names.pointers(values.len())?;
+    let (api, host, mut allocator) = (ort::api(), MemoryInfo::default(), Allocator::default());
+    let (mut binding, mut list, mut count) = (Binding(ptr::null_mut()), ptr::null_mut(), 0);
+    // SAFETY: names, values and memories outlive the binding, and the list has the length given with it.
+    unsafe {
+        Error::result_from_status((api.CreateIoBinding)(session.ptr_mut(), &mut binding.0))?;
+        for (&name, &value) in input_names.iter().zip(values) {
+            Error::result_from_status((api.BindInput)(binding.0, name, value))?;
+        }
+        for (index, &name) in output_names.iter().enumerate() {
+            let memory = if index < fetched { host.ptr() } else { device.ptr() };
+            Error::result_from_status((api.BindOutputToDevice)(binding.0, name, memory))?;
+        }
+        Error::result_from_status((api.SynchronizeBoundInputs)(binding.0))?;
+        Error::result_from_status((api.RunWithBinding)(session.ptr_mut(), ptr::null(), binding.0))?;
+        let status = (api.GetBoundOutputValues)(binding.0, allocator.ptr_mut(), &mut list, &mut count);
+        Error::result_from_status(status)?;
+        let returned = Returned(slice(list, count).to_vec());
+        Error::result_from_status((api.AllocatorFree)(allocator.ptr_mut(), list.cast()))?;
+        Ok(returned)
+    }
+}
+
+impl Held {
+    /// The numbers of a `float32` output that was fetched.
+    pub fn floats(&self) -> Result<&[f32], String> {
+        let views = self.is_on_host.then(|| self.value.views()).transpose();
+        match views.map_err(|error| error.to_string())?.as_deref() {
+            Some(&[Output { values: Slice::F32(values), .. }]) => Ok(values),
+            _ => Err("an output is not float32 on the host".into()),
+        }
+    }
+
+    pub(super) fn pointer(&self) -> *const OrtValue {
+        self.value.0[0]
+    }
+}
+
 impl Returned {
+    pub fn into_held(mut self, session: &Session, fetched: usize) -> Vec<Held> {
+        let hold = |(index, value)| Held {
+            value: Self(vec![value]),
+            is_on_host: index < fetched,
+            _session: session.inner(),
+        };
+        self.0.drain(..).enumerate().map(hold).collect()
+    }
+
     /// Specialised graphs cast every output to `f32` or `f64`.
     pub fn views(&self) -> ort::Result<Vec<Output<'_>>> {
         let view = |&value: &*mut OrtValue| {
@@ -109,5 +176,12 @@ impl Drop for Returned {
             // SAFETY: `Run` handed each value over, and nothing borrows it any longer.
             unsafe { (ort::api().ReleaseValue)(value) };
         }
+    }
+}
+
+impl Drop for Binding {
+    fn drop(&mut self) {
+        // SAFETY: `CreateIoBinding` handed it over, and releasing null does nothing.
+        unsafe { (ort::api().ReleaseIoBinding)(self.0) };
     }
 }

@@ -8,6 +8,8 @@ mod actor;
 mod binding;
 mod call;
 mod description;
+mod device;
+mod engine;
 mod graph;
 mod ladder;
 mod oracle;
@@ -18,5 +20,8 @@ mod session;
 mod tensor;
 mod trace;
 
+pub use call::Held;
+pub use device::Device;
+pub use engine::{Engine, Feed};
 pub use oracle::OnnxOracle;
 pub use runtime::Runtime;

@@ -11,7 +11,7 @@ use super::description::Description;
 use super::graph::{Graph, MAX_MODEL_BYTES};
 use super::ladder::Ladder;
 use super::rung::Rung;
-use super::{Runtime, trace};
+use super::{Device, Runtime, trace};
 use crate::{Actor, Oracle, OracleError, ScoreKind, Wiring};
 
 const ACCEL: &[u8] = include_bytes!("../../models/accel.onnx");
@@ -23,6 +23,7 @@ const MAX_TEXT_BYTES: u64 = 256 << 20;
 pub struct OnnxOracle {
     name: String,
     spaces: Spaces,
+    runtime: &'static Runtime,
     binding: Binding,
     /// Largest first, and never empty.
     rungs: Vec<Rung>,
@@ -32,8 +33,13 @@ pub struct OnnxOracle {
 impl OnnxOracle {
     /// Loads an `.onnx` model, or the model that a `.toml` description names.
     ///
-    /// If the description names a trace, the model must reproduce it.
+    /// If the description names a trace, the model must reproduce it. It runs on the CPU.
     pub fn load(path: &Path, spaces: &Spaces) -> Result<Self, OracleError> {
+        Self::load_on(path, spaces, Device::Cpu)
+    }
+
+    /// As [`load`](Self::load), on a device.
+    pub fn load_on(path: &Path, spaces: &Spaces, device: Device) -> Result<Self, OracleError> {
         let is_described = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let invalid = |fault| OracleError::Description { path: path.into(), fault };
         let mut description = if is_described {
@@ -43,7 +49,7 @@ impl OnnxOracle {
         };
         let model = if is_described { path.with_file_name(&description.model) } else { path.into() };
         let mut oracle =
-            Self::new(&read(&model, MAX_MODEL_BYTES)?, &mut description, spaces, (path, &model))?;
+            Self::new(&read(&model, MAX_MODEL_BYTES)?, &mut description, spaces, (path, &model), device)?;
         if let Some(trace) = &description.trace {
             let path = path.with_file_name(trace);
             let tolerance =
@@ -57,8 +63,13 @@ impl OnnxOracle {
 
     /// The built-in ACCEL agent, a small LSTM for mazes with a 5x5 view.
     pub fn accel(spaces: &Spaces) -> Result<Self, OracleError> {
+        Self::accel_on(spaces, Device::Cpu)
+    }
+
+    /// As [`accel`](Self::accel), on a device.
+    pub fn accel_on(spaces: &Spaces, device: Device) -> Result<Self, OracleError> {
         let name = Path::new("accel");
-        match Self::new(ACCEL, &mut Description::default(), spaces, (name, name)) {
+        match Self::new(ACCEL, &mut Description::default(), spaces, (name, name), device) {
             Ok(oracle) => Ok(Self { wiring: None, ..oracle }),
             Err(OracleError::Unbound { .. }) => Err(OracleError::Mismatch(format!(
                 "the built-in agent `accel` needs MiniGrid's actions, a 5x5 `image` (agent_view_size=5) \
@@ -75,6 +86,7 @@ impl OnnxOracle {
         description: &mut Description,
         spaces: &Spaces,
         (source, model): (&Path, &Path),
+        device: Device,
     ) -> Result<Self, OracleError> {
         let folder = model.parent().unwrap_or(model);
         let mut graph =
@@ -84,16 +96,22 @@ impl OnnxOracle {
                 .fill_in(text)
                 .map_err(|fault| OracleError::Description { path: model.into(), fault })?;
         }
-        let runtime = Runtime::get()?;
+        let runtime = Runtime::for_model(device, graph.weight_bytes)?;
         let mut binding = Binding::new(runtime, &mut graph, description, spaces, (source, model))?;
         let rungs = Ladder { runtime, graph: &graph, space: &spaces.observation }.build(&mut binding)?;
         Ok(Self {
             name: source.file_name().unwrap_or_default().to_string_lossy().into(),
             spaces: spaces.clone(),
             wiring: Some(Wiring { lines: binding.lines(&graph), confirmed: false }),
+            runtime,
             binding,
             rungs,
         })
+    }
+
+    /// The runtime and the device that it really runs on.
+    pub fn runtime(&self) -> &'static Runtime {
+        self.runtime
     }
 
     /// Runs the session `calls` times on a prepared full batch, and returns the number of rows processed.

@@ -91,7 +91,8 @@ impl Rung {
                     rehearse(self.runtime, &self.graph.bytes, &station.inputs)?;
                     self.is_rehearsed.store(true, Ordering::Relaxed);
                 }
-                closed.insert(Session::open(self.runtime, &self.graph.bytes)?)
+                // Episodes are spread over threads already.
+                closed.insert(Session::open(self.runtime, &self.graph.bytes, 1)?)
             }
         };
         session.run(&mut station.inputs, |outputs, inputs| {

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use ort::AsPointer;
 use ort::logging::LogLevel;
 use ort::session::SessionInputValue;
 use ort::session::builder::GraphOptimizationLevel;
@@ -18,17 +19,18 @@ pub(super) struct Output<'a> {
     pub values: Slice<'a>,
 }
 
-/// A graph that is ready to run on one thread.
-pub(super) struct Session(ort::session::Session, Names);
+/// A graph that is ready to run, for one caller at a time.
+pub(super) struct Session(pub ort::session::Session, pub Names);
 
 impl Session {
-    pub fn open(runtime: &Runtime, graph: &[u8]) -> Result<Self, String> {
+    pub fn open(runtime: &Runtime, graph: &[u8], threads: usize) -> Result<Self, String> {
         let open = || -> ort::Result<_> {
             let mut builder = ort::session::Session::builder(runtime.environment())?
                 .with_optimization_level(GraphOptimizationLevel::All)?;
             if !runtime.is_embedded() {
-                // Episodes are spread over threads already, and faults are returned, not logged.
-                builder = builder.with_intra_threads(1)?.with_log_level(LogLevel::Fatal)?;
+                // Faults are returned, not logged.
+                builder = builder.with_intra_threads(threads.max(1))?.with_log_level(LogLevel::Fatal)?;
+                builder = runtime.device().attach(builder, runtime.environment())?;
             }
             let session = builder.commit_from_memory(graph)?;
             Names::of(&session).map(|names| Self(session, names))
@@ -43,8 +45,10 @@ impl Session {
         read: impl FnOnce(&[Output<'_>], &mut [Tensor]) -> T,
     ) -> Result<T, String> {
         let run = || -> ort::Result<T> {
-            let returned =
-                call::run(&mut self.0, &self.1, &inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?)?;
+            let returned = {
+                let lent = inputs.iter().map(lend).collect::<ort::Result<Vec<_>>>()?;
+                call::run(&mut self.0, &self.1, &Vec::from_iter(lent.iter().map(|value| value.ptr())))?
+            };
             Ok(read(&returned.views()?, inputs))
         };
         run().map_err(|error| format!("it failed to run: {error}"))

@@ -7,7 +7,7 @@ const ROUNDER: f32 = (3 << 22) as f32;
 
 /// `e^x`, as `2^n e^r` with a Taylor series for `e^r`. Past 30 either way, the activations are flat.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub(crate) fn exp(x: f32) -> f32 {
     let x = x.clamp(-30.0, 30.0);
     let rounded = x * LOG2_E + ROUNDER;
     let rest = x - (rounded - ROUNDER) * LN_2;
@@ -32,6 +32,23 @@ pub(crate) fn log_softmax(logits: &[f32]) -> impl Iterator<Item = (f32, f32)> + 
     let top = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let total = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
     logits.iter().map(move |logit| (logit - total, (logit - total).exp()))
+}
+
+/// `weight` times the surprise at the `chosen` column among the `legal` ones. Its slopes are added to `slopes`.
+pub(crate) fn choice_loss(
+    logits: &[f32],
+    legal: &[usize],
+    chosen: usize,
+    weight: f32,
+    slopes: &mut [f32],
+) -> f32 {
+    let own = Vec::from_iter(legal.iter().map(|&column| logits[column]));
+    let mut loss = 0.0;
+    for (&column, (log, chance)) in legal.iter().zip(log_softmax(&own)) {
+        slopes[column] += weight * (chance - f32::from(column == chosen));
+        loss -= if column == chosen { weight * log } else { 0.0 };
+    }
+    loss
 }
 
 #[cfg(test)]

@@ -26,6 +26,16 @@ impl Floats {
         self
     }
 
+    /// Makes it `len` zeros. It allocates only if it has never been so long.
+    pub fn recycled(mut self, len: usize) -> Self {
+        if self.start + len > self.storage.capacity() {
+            return Self::zeros(len);
+        }
+        self.storage.clear();
+        self.storage.resize(self.start + len, 0.0);
+        self
+    }
+
     /// Makes it `len` zeros.
     pub fn zeroed(&mut self, len: usize) -> &mut [f32] {
         self.sized(len).fill(0.0);

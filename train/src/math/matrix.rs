@@ -1,5 +1,9 @@
 //! Matrix products, by the `gemm` crate.
 
+use std::ops::Range;
+
+use super::Floats;
+
 /// A borrowed matrix. Every element that its shape and strides name lies within `values`.
 #[derive(Clone, Copy)]
 pub(crate) struct Matrix<'a> {
@@ -14,6 +18,13 @@ impl<'a> Matrix<'a> {
         Self { values, shape: [values.len() / columns, columns], strides: [columns as isize, 1] }
     }
 
+    /// A block of rows and columns, which must not be empty.
+    pub fn block(self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        assert!(rows.end <= self.shape[0] && columns.end <= self.shape[1], "the block is out of range");
+        let first = rows.start * self.strides[0] as usize + columns.start * self.strides[1] as usize;
+        Self { values: &self.values[first..], shape: [rows.len(), columns.len()], strides: self.strides }
+    }
+
     pub fn transposed(mut self) -> Self {
         self.shape.reverse();
         self.strides.reverse();
@@ -22,10 +33,17 @@ impl<'a> Matrix<'a> {
 }
 
 /// `sum += left x right`, with `sum` in rows.
-#[allow(unsafe_code)]
 pub(crate) fn add_product(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>) {
+    assert!(left.shape[0].checked_mul(right.shape[1]) == Some(sum.len()), "shapes do not match");
+    add_product_spaced(sum, right.shape[1], left, right);
+}
+
+/// As [`add_product`], with each row of `sum` starting `stride` numbers after the last.
+#[allow(unsafe_code)]
+pub(crate) fn add_product_spaced(sum: &mut [f32], stride: usize, left: Matrix<'_>, right: Matrix<'_>) {
     let ([rows, depth], [right_depth, columns]) = (left.shape, right.shape);
-    assert!(depth == right_depth && rows.checked_mul(columns) == Some(sum.len()), "shapes do not match");
+    let end = rows.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(columns));
+    assert!(depth == right_depth && columns <= stride && end <= sum.len(), "shapes do not match");
     // SAFETY: each operand's shape and strides stay within its slice, and `sum` is borrowed exclusively.
     unsafe {
         gemm::gemm(
@@ -34,7 +52,7 @@ pub(crate) fn add_product(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>) 
             depth,
             sum.as_mut_ptr(),
             1,
-            columns as isize,
+            stride as isize,
             true,
             left.values.as_ptr(),
             left.strides[1],
@@ -50,6 +68,20 @@ pub(crate) fn add_product(sum: &mut [f32], left: Matrix<'_>, right: Matrix<'_>) 
             gemm::Parallelism::None,
         );
     }
+}
+
+/// The sum of products, taken in lanes so that it becomes vector code.
+#[inline(always)]
+pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
+    let [(left, left_rest), (right, right_rest)] = [left, right].map(<[f32]>::as_chunks::<{ Floats::LINE }>);
+    let mut lanes = [0.0; Floats::LINE];
+    for (left, right) in left.iter().zip(right) {
+        for lane in 0..Floats::LINE {
+            lanes[lane] += left[lane] * right[lane];
+        }
+    }
+    lanes.iter().sum::<f32>()
+        + left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum::<f32>()
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ mod activation;
 mod floats;
 mod matrix;
 
-pub(crate) use activation::{log_softmax, sigmoid, tanh};
+pub(crate) use activation::{choice_loss, exp, log_softmax, sigmoid, tanh};
 pub(crate) use floats::Floats;
-pub(crate) use matrix::{Matrix, add_product};
+pub(crate) use matrix::{Matrix, add_product, add_product_spaced, dot};
 
 /// Compiles a function once for each width of vector, to be chosen among at run time.
 macro_rules! vectorised {

@@ -5,7 +5,7 @@ use retort_oracles::graph_writer::{Element, GraphWriter};
 
 use super::Network;
 use super::features::Coding;
-use super::layers::{Activation, Dense, Linear};
+use super::layers::{Dense, Linear};
 
 const OPSET: i64 = 17;
 
@@ -107,14 +107,6 @@ impl Export<'_> {
     }
 
     fn dense(&mut self, layer: &Dense, input: &str) -> String {
-        let (values, Linear { place, inputs, outputs }) = (&self.network.weights.values, &layer.linear);
-        let matrix = self.graph.floats(&[*inputs, *outputs], values[place.clone()].into());
-        let bias = self.graph.floats(&[*outputs], values[layer.bias.clone()].into());
-        let sum = self.graph.node("Gemm", &[input, &matrix, &bias], &[]);
-        match layer.activation {
-            Activation::Identity => sum,
-            Activation::Relu => self.graph.node("Relu", &[&sum], &[]),
-            Activation::Tanh => self.graph.node("Tanh", &[&sum], &[]),
-        }
+        layer.write(&self.network.weights.values, input, &mut self.graph)
     }
 }

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use rand::RngExt;
+use retort_oracles::graph_writer::GraphWriter;
+
 use crate::math::{Floats, Matrix, add_product, tanh, vectorised};
+use crate::seeds::Generator;
 
 /// Hands out places in the list.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub len: usize,
     /// Each matrix, with the scale of its first values.
     pub matrices: Vec<(Linear, f32)>,
@@ -28,11 +32,21 @@ impl Layout {
     pub fn dense(&mut self, inputs: usize, outputs: usize, gain: f32, activation: Activation) -> Dense {
         Dense { linear: self.linear(inputs, outputs, gain), bias: self.vector(outputs), activation }
     }
+
+    /// Random matrices and zero biases.
+    pub fn first_values(&self, rng: &mut Generator) -> Vec<f32> {
+        let mut values = vec![0.0; self.len];
+        for (linear, gain) in &self.matrices {
+            let bound = gain * (3.0 / linear.inputs as f32).sqrt();
+            values[linear.place.clone()].fill_with(|| rng.random_range(-bound..bound));
+        }
+        values
+    }
 }
 
 /// A network's weights.
 #[derive(Clone, Debug)]
-pub(super) struct Weights {
+pub(crate) struct Weights {
     pub values: Floats,
     /// Each matrix transposed in its place: going backwards, that saves repacking it at every step.
     pub transposed: Floats,
@@ -40,7 +54,7 @@ pub(super) struct Weights {
 
 /// A matrix with a row for each input.
 #[derive(Clone, Debug)]
-pub(super) struct Linear {
+pub(crate) struct Linear {
     pub place: Range<usize>,
     pub inputs: usize,
     pub outputs: usize,
@@ -74,14 +88,14 @@ impl Linear {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Activation {
+pub(crate) enum Activation {
     Identity,
     Relu,
     Tanh,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Dense {
+pub(crate) struct Dense {
     pub linear: Linear,
     pub bias: Range<usize>,
     pub activation: Activation,
@@ -101,9 +115,22 @@ impl Dense {
         self.linear.add_gradient(input, slope, gradient);
         add_rows(slope, &mut gradient[self.bias.clone()]);
     }
+
+    /// Adds its nodes to a graph, and returns the name of their result.
+    pub fn write(&self, values: &[f32], input: &str, graph: &mut GraphWriter) -> String {
+        let Linear { place, inputs, outputs } = &self.linear;
+        let matrix = graph.floats(&[*inputs, *outputs], values[place.clone()].into());
+        let bias = graph.floats(&[*outputs], values[self.bias.clone()].into());
+        let sum = graph.node("Gemm", &[input, &matrix, &bias], &[]);
+        match self.activation {
+            Activation::Identity => sum,
+            Activation::Relu => graph.node("Relu", &[&sum], &[]),
+            Activation::Tanh => graph.node("Tanh", &[&sum], &[]),
+        }
+    }
 }
 
-pub(super) fn repeat_row(row: &[f32], rows: &mut [f32]) {
+pub(crate) fn repeat_row(row: &[f32], rows: &mut [f32]) {
     rows.chunks_exact_mut(row.len()).for_each(|copy| copy.copy_from_slice(row));
 }
 

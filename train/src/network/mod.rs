@@ -15,11 +15,10 @@ use std::ops::Range;
 pub use architecture::Architecture;
 use architecture::Branch;
 pub(crate) use features::{Features, Sight};
-pub(crate) use layers::add_rows;
-use layers::{Activation, Dense, Layout, Weights, repeat_row};
+use layers::repeat_row;
+pub(crate) use layers::{Activation, Dense, Layout, Weights, add_rows};
 use lstm::Lstm;
 pub(crate) use lstm::State;
-use rand::RngExt;
 
 use crate::TrainError;
 use crate::error::require;
@@ -90,11 +89,7 @@ impl Network {
             let hidden = layout.dense(units, HEAD_UNITS, 2f32.sqrt(), Activation::Tanh);
             [hidden, layout.dense(HEAD_UNITS, outputs, gain, Activation::Identity)]
         });
-        let mut values = vec![0.0; layout.len];
-        for (linear, gain) in &layout.matrices {
-            let bound = gain * (3.0 / linear.inputs as f32).sqrt();
-            values[linear.place.clone()].fill_with(|| rng.random_range(-bound..bound));
-        }
+        let mut values = layout.first_values(rng);
         // Forget gates start mostly open.
         values[gate_bias.start + 2 * units..][..units].fill(1.0);
         let weights = Weights { values: Floats::zeros(layout.len), transposed: Floats::zeros(layout.len) };

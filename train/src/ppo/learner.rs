@@ -4,8 +4,9 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::loss::Loss;
-use super::{Adam, Rollout, TEAM};
+use super::{Rollout, TEAM};
 use crate::Settings;
+use crate::adam::Adam;
 use crate::math::Floats;
 use crate::network::{Network, Pass, Slopes, add_rows};
 use crate::seeds::Generator;

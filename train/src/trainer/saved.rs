@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Trainer;
 use crate::accel::Buffer;
+use crate::adam::Adam;
 use crate::checkpoint::{damaged, open, same_run, seal};
-use crate::ppo::{Adam, Episode, Team};
+use crate::ppo::{Episode, Team};
 use crate::{Report, Task, TrainError};
 
 #[derive(Serialize, Deserialize)]

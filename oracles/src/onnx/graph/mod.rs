@@ -32,6 +32,7 @@ pub(super) struct Graph {
     body: GraphProto,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
+    pub weight_bytes: u64,
 }
 
 /// What must be run to get some outputs.
@@ -67,13 +68,14 @@ impl Graph {
         if header.opset_import.is_empty() {
             return Err(damaged("it names no operator set".into()));
         }
-        weights::gather(&mut body, folder, &mut 0)?;
+        let mut weight_bytes = 0;
+        weights::gather(&mut body, folder, &mut weight_bytes)?;
         // Older exporters list the weights among the inputs, which versions from 4 on need not do.
         header.ir_version = header.ir_version.max(4);
         let is_weight = |port: &Port| body.initializer.iter().any(|weight| weight.name == port.name);
         let inputs = body.input.iter().map(Port::new).filter(|port| !is_weight(port)).collect();
         let outputs = body.output.iter().map(Port::new).collect();
-        let mut graph = Self { header, body, inputs, outputs };
+        let mut graph = Self { header, body, inputs, outputs, weight_bytes };
         graph.put_in_order()?;
         graph.inputs.iter().try_for_each(check_size)?;
         Ok(graph)
@@ -138,7 +140,7 @@ impl Graph {
                 .ok()?
                 .bytes;
             rehearse(runtime, &graph, &tensors).ok()?;
-            let mut session = Session::open(runtime, &graph).ok()?;
+            let mut session = Session::open(runtime, &graph, 1).ok()?;
             session
                 .run(&mut tensors, |outputs, _| outputs.iter().map(|output| output.shape.to_vec()).collect())
                 .ok()

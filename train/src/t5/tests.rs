@@ -1,0 +1,50 @@
+use rand::RngExt;
+use retort_neural::{FeedForward, Shape, Token};
+
+use super::cpu::Shards;
+use super::{Examples, T5};
+use crate::seeds::{Stream, stream};
+
+#[test]
+fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
+    let tiny = Shape {
+        width: 20,
+        heads: 2,
+        head_width: 6,
+        units: 18,
+        buckets: 8,
+        max_distance: 12,
+        ..Shape::compact(9)
+    };
+    let gated =
+        Shape { feed_forward: FeedForward::GatedGelu, is_tied: false, scales_logits: false, ..tiny.clone() };
+    let (rng, mut examples) = (&mut stream(0, Stream::Order, 0), Examples::default());
+    for lens in [[1, 1], [19, 4], [3, 18]].repeat(3) {
+        let [prompt, answer] = lens.map(|len| Vec::from_iter((0..len).map(|_| rng.random_range(0..9))));
+        let legal =
+            |&token: &Token| Vec::from_iter((0..9).filter(|&other| other == token || rng.random_bool(0.3)));
+        examples.push_masked(&prompt, &answer, answer.iter().map(legal).collect()).unwrap();
+    }
+    for shape in [tiny, gated] {
+        let (t5, mut shards) = (T5::new(&shape, 1).unwrap(), Shards::new(1).unwrap());
+        let (loss, gradient) = shards.gradient(&t5, &examples.batch(0..examples.len()), &|| false).unwrap();
+        assert!((loss - t5.loss(&examples).unwrap()).abs() < 1e-5);
+        for parameter in &t5.network.parameters {
+            // Along the gradient, which must then be both the direction and the size of the steepest rise.
+            let own = &gradient[parameter.place.clone()];
+            let (norm, step) = (own.iter().map(|slope| slope * slope).sum::<f32>().sqrt(), 5e-3);
+            let [above, below] = [step, -step].map(|step| {
+                let mut moved = t5.clone();
+                let weights = moved.weights[parameter.place.clone()].iter_mut();
+                weights.zip(own).for_each(|(weight, slope)| *weight += step * slope / norm);
+                moved.loss(&examples).unwrap()
+            });
+            let measured = (above - below) / (2.0 * step);
+            assert!(
+                (measured - norm).abs() < 0.02 * norm + 1e-4,
+                "{}: {measured} for {norm}",
+                parameter.name
+            );
+        }
+    }
+}
