@@ -28,7 +28,7 @@ fn main() -> Result<(), TrainError> {
         for _ in 0..640 {
             examples.push(&random(prompt, TOKENS), &random(answer, LEGAL), constraint.clone())?;
         }
-        let mut trainer = T5Trainer::new(t5.clone(), &examples, Course::default(), Device::Cpu, 1)?;
+        let mut trainer = T5Trainer::new(t5.clone(), &examples, Course::compact(), Device::Cpu, 1)?;
         let start = ProcessTime::now();
         while trainer.advance(|| false)?.is_some() {}
         let rate = examples.len() as f64 / start.elapsed().as_secs_f64();

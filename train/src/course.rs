@@ -26,10 +26,22 @@ pub struct Course {
     pub epochs: usize,
     /// How many make an update.
     pub batch: usize,
-    /// Adam's highest rate. It rises to this over the first twentieth of the updates, and falls linearly to 0.
+    /// How gradients become steps.
+    pub optimiser: Optimiser,
+    /// The highest rate. It rises to this over the first twentieth of the updates, and falls linearly to 0.
     pub learning_rate: f32,
     /// The source of the examples' order.
     pub seed: u64,
+}
+
+/// How gradients become steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimiser {
+    /// Adam, without weight decay.
+    Adam,
+    /// Muon for a T5's matrices, and Adam for its other weights. It learns more from each example, and its own
+    /// cost is small from batches of 64 up.
+    Muon,
 }
 
 /// Where a course stands after an update.
@@ -44,13 +56,17 @@ pub struct Progress {
 }
 
 impl Default for Course {
-    /// For a small network that starts from nothing.
     fn default() -> Self {
-        Self { epochs: 1, batch: 32, learning_rate: 3e-3, seed: 0 }
+        Self { epochs: 1, batch: 32, optimiser: Optimiser::Adam, learning_rate: 3e-3, seed: 0 }
     }
 }
 
 impl Course {
+    /// For a compact T5 that starts from nothing.
+    pub fn compact() -> Self {
+        Self { batch: 64, optimiser: Optimiser::Muon, learning_rate: 6e-3, ..Self::default() }
+    }
+
     /// For a pretrained model, with the LibT5 paper's five epochs.
     pub fn fine_tuning() -> Self {
         Self { epochs: 5, learning_rate: 3e-4, ..Self::default() }
@@ -94,6 +110,10 @@ impl Timetable {
         )?;
         let description = format!("{subject}\n{examples} examples\n{course:#?}");
         Ok(Self { course, examples, description, updates: 0, batches: None, adam: Adam::new(weights) })
+    }
+
+    pub fn optimiser(&self) -> Optimiser {
+        self.course.optimiser
     }
 
     fn per_epoch(&self) -> u64 {

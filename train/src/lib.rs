@@ -37,7 +37,7 @@ mod trainer;
 
 pub use accel::Accel;
 pub use agent::{Agent, Decision, Memory};
-pub use course::{Course, Progress};
+pub use course::{Course, Optimiser, Progress};
 pub use error::TrainError;
 pub use network::Architecture;
 pub use recognizer::{Choice, Lesson, RecognizerTrainer};

@@ -8,7 +8,7 @@ use crate::error::require;
 use crate::math::{Floats, choice_loss};
 use crate::network::{Activation, Dense, Layout, Weights};
 use crate::seeds::{Stream, stream};
-use crate::{Course, Progress, TrainError};
+use crate::{Course, Optimiser, Progress, TrainError};
 
 const MAX_WIDTH: usize = 1 << 16;
 
@@ -69,6 +69,7 @@ impl<'a> RecognizerTrainer<'a> {
             .iter()
             .all(|size| (1..=MAX_WIDTH).contains(size));
         require(is_sized, "features and productions must number 1 to 65,536, and units 1 to 4,096")?;
+        require(course.optimiser == Optimiser::Adam, "a recognition network is trained by Adam")?;
         let mut digest = crc32fast::Hasher::new();
         for lesson in lessons {
             lesson.check(features, productions)?;

@@ -5,6 +5,7 @@
 
 mod cpu;
 mod examples;
+mod muon;
 mod network;
 mod onnx;
 #[cfg(feature = "pretrained")]

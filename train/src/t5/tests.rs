@@ -27,7 +27,8 @@ fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
     }
     for shape in [tiny, gated] {
         let (t5, mut shards) = (T5::new(&shape, 1).unwrap(), Shards::new(1).unwrap());
-        let (loss, gradient) = shards.gradient(&t5, &examples.batch(0..examples.len()), &|| false).unwrap();
+        let loss = shards.learn(&t5, &examples.batch(0..examples.len()), &|| false).unwrap();
+        let gradient = shards.gradient();
         assert!((loss - t5.loss(&examples).unwrap()).abs() < 1e-5);
         for parameter in &t5.network.parameters {
             // Along the gradient, which must then be both the direction and the size of the steepest rise.

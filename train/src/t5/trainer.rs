@@ -6,7 +6,7 @@ use retort_oracles::{Device, Runtime};
 use super::cpu::Shards;
 use super::onnx::OnDevice;
 use super::{Examples, T5};
-use crate::course::{EPSILON, Timetable};
+use crate::course::Timetable;
 use crate::{Course, Progress, TrainError};
 
 /// A run of training for a [`T5`], on the CPU or a GPU.
@@ -24,7 +24,7 @@ use crate::{Course, Progress, TrainError};
 /// for (prompt, answer) in [("wall", "turn go <end>"), ("gap", "go <end>")] {
 ///     examples.push(&words.encode_prompt(prompt)?, &words.encode(answer)?, any.clone())?;
 /// }
-/// let course = Course { epochs: 40, ..Course::default() };
+/// let course = Course { epochs: 40, ..Course::compact() };
 /// let mut trainer = T5Trainer::new(T5::new(&Shape::compact(words.size()), 0)?, &examples, course, Device::Cpu, 1)?;
 /// while trainer.advance(|| false)?.is_some() {}
 ///
@@ -73,7 +73,9 @@ impl<'a> T5Trainer<'a> {
         let subject = format!("{:#?}\ndata {:08x}", t5.shape(), examples.checksum());
         let timetable = Timetable::new(course, &subject, examples.len(), t5.weights.len())?;
         let backend = match runtime {
-            Some(runtime) => Backend::Graph(OnDevice::new(&t5.network, runtime, threads)?),
+            Some(runtime) => {
+                Backend::Graph(OnDevice::new(&t5.network, timetable.optimiser(), runtime, threads)?)
+            }
             None => Backend::Cpu(Shards::new(threads)?),
         };
         Ok(Self { t5, examples, timetable, backend })
@@ -102,13 +104,8 @@ impl<'a> T5Trainer<'a> {
         let loss = match backend {
             Backend::Cpu(shards) => {
                 let batch = examples.batch(timetable.batch(None));
-                let Some((loss, gradient)) = shards.gradient(t5, &batch, &is_stopped) else {
-                    return Ok(None);
-                };
-                timetable.clip(gradient)?;
-                let (rate, parameters) = (timetable.rate(), t5.network.parameters.iter());
-                let rates = parameters.map(|parameter| (parameter.place.clone(), rate * parameter.pace));
-                timetable.adam.step_parts(&mut t5.weights, gradient, EPSILON, rates);
+                let Some(loss) = shards.learn(t5, &batch, &is_stopped) else { return Ok(None) };
+                shards.descend(t5, timetable)?;
                 loss
             }
             Backend::Graph(graph) => {

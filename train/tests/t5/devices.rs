@@ -43,8 +43,9 @@ fn the_export_gives_the_logits_of_training() {
 #[ignore = "needs ORT_DYLIB_PATH"]
 fn the_graph_of_an_update_trains_as_the_cpu_does() {
     // One batch an epoch, since the two order batches differently.
-    let (examples, course) = (reversals(12, 0), Course { epochs: 6, ..Course::default() });
-    for shape in shapes() {
+    let examples = reversals(12, 0);
+    for (shape, course) in shapes().into_iter().zip([Course::compact(), Course::default()]) {
+        let course = Course { epochs: 6, ..course };
         let trainer = |runtime| {
             T5Trainer::through(T5::new(&shape, 0).unwrap(), &examples, course.clone(), runtime, 1).unwrap()
         };

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use retort_neural::{Draw, Shape};
 use retort_oracles::Device;
-use retort_train::{Course, Examples, T5, T5Trainer};
+use retort_train::{Course, Examples, Optimiser, T5, T5Trainer};
 
 use crate::support::*;
 
@@ -20,7 +20,7 @@ fn it_learns_to_reverse_prompts_and_its_export_does_too() {
         };
         prompts(30, 1).iter().filter(solves).count()
     };
-    let (examples, course) = (reversals(16_000, 0), Course { learning_rate: 1e-2, ..Course::default() });
+    let (examples, course) = (reversals(16_000, 0), Course { batch: 32, ..Course::compact() });
     let (t5, _) = finish(trainer(&examples, course, 2));
     let (trained, untrained) = (solved(&t5), solved(&T5::new(&tiny(), 0).unwrap()));
     assert!(trained >= 24 && untrained <= 3, "{trained} and {untrained} of 30");
@@ -28,7 +28,7 @@ fn it_learns_to_reverse_prompts_and_its_export_does_too() {
 
 #[test]
 fn threads_stops_and_checkpoints_change_nothing() {
-    let (examples, course) = (reversals(70, 0), Course { epochs: 2, ..Course::default() });
+    let (examples, course) = (reversals(70, 0), Course { epochs: 2, batch: 32, ..Course::compact() });
     let (expected, _) = finish(trainer(&examples, course.clone(), 1));
 
     let mut first = trainer(&examples, course.clone(), 3);
@@ -60,7 +60,7 @@ fn the_sample_of_a_checkpoint_still_resumes() {
     let shape = Shape { width: 2, heads: 1, head_width: 2, units: 2, buckets: 4, ..tiny() };
     let mut examples = Examples::default();
     examples.push(&[1, 2], &[2, 1], as_long_as(&[1, 2])).unwrap();
-    let course = Course { epochs: 3, batch: 32, learning_rate: 0.01, seed: 0 };
+    let course = Course { epochs: 3, batch: 32, optimiser: Optimiser::Adam, learning_rate: 0.01, seed: 0 };
     let trainer = T5Trainer::new(T5::new(&shape, 0).unwrap(), &examples, course, Device::Cpu, 1).unwrap();
     let (_, losses) = finish(trainer.resume(&std::fs::read(fixture("sample.checkpoint")).unwrap()).unwrap());
     assert!(losses.len() == 2 && losses[1] < losses[0], "{losses:?}");

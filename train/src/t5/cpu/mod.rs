@@ -12,8 +12,10 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::examples::Batch;
-use super::{Examples, T5};
+use super::network::Parameter;
+use super::{Examples, T5, muon};
 use crate::TrainError;
+use crate::course::{EPSILON, Timetable};
 use crate::math::Floats;
 use crate::network::add_rows;
 
@@ -37,13 +39,13 @@ impl Shards {
         Ok(Self { pool, shards: Vec::new() })
     }
 
-    /// The batch's mean loss and its gradient, unless it is stopped.
-    pub fn gradient(
+    /// Works out the batch's gradient and returns its mean loss, unless it is stopped.
+    pub fn learn(
         &mut self,
         t5: &T5,
         batch: &Batch<'_>,
         is_stopped: &(dyn Fn() -> bool + Sync),
-    ) -> Option<(f32, &mut [f32])> {
+    ) -> Option<f32> {
         let len = t5.weights.len();
         let count = batch.examples.len().div_ceil(SHARD).min(MAX_GRADIENTS / len).max(1);
         self.shards.resize_with(count, Default::default);
@@ -56,7 +58,36 @@ impl Shards {
             self.pool.install(|| self.shards.par_iter_mut().zip(&parts).map(learn).collect());
         let ((_, sum), others) = self.shards.split_first_mut()?;
         others.iter().for_each(|(_, gradient)| add_rows(gradient, sum));
-        Some((losses?.iter().sum(), sum))
+        Some(losses?.iter().sum())
+    }
+
+    /// The gradient that [`learn`](Self::learn) left.
+    pub fn gradient(&mut self) -> &mut [f32] {
+        &mut self.shards[0].1
+    }
+
+    /// Takes a step against the gradient.
+    pub fn descend(&mut self, t5: &mut T5, timetable: &mut Timetable) -> Result<(), TrainError> {
+        timetable.clip(self.gradient())?;
+        let (gradient, rate, T5 { network, weights }) = (&*self.shards[0].1, timetable.rate(), t5);
+        let evened = muon::matrices(network, timetable.optimiser());
+        // Adam keeps the momentum of Muon's matrices too.
+        let rates = network.parameters.iter().enumerate().map(|(slot, parameter)| {
+            (parameter.place.clone(), if evened.contains(&slot) { 0.0 } else { rate * parameter.pace })
+        });
+        timetable.adam.step_parts(weights, gradient, EPSILON, rates);
+
+        let (evened, moments) =
+            (Vec::from_iter(evened.iter().map(|&slot| &network.parameters[slot])), &timetable.adam.moments);
+        let direction = |Parameter { place, dims, .. }: &&Parameter| {
+            muon::direction(&moments[place.clone()], &gradient[place.clone()], dims)
+        };
+        let directions: Vec<_> = self.pool.install(|| evened.par_iter().map(direction).collect());
+        for (Parameter { place, dims, pace, .. }, direction) in evened.into_iter().zip(directions) {
+            let rate = rate * pace * muon::step_size(dims);
+            weights[place.clone()].iter_mut().zip(direction).for_each(|(weight, way)| *weight -= rate * way);
+        }
+        Ok(())
     }
 }
 

@@ -3,14 +3,15 @@
 use retort_neural::{NeuralError, Shape, Token};
 use retort_oracles::{Engine, Feed, Held, Runtime};
 
-use super::update::{self, STATE};
+use super::descent::{STATE, declare_state};
+use super::update;
 use super::writer::Writer;
-use crate::TrainError;
 use crate::adam::Adam;
 use crate::course::Timetable;
 use crate::t5::T5;
 use crate::t5::examples::{Batch, columns};
 use crate::t5::network::{HIDDEN, Network};
+use crate::{Optimiser, TrainError};
 
 pub(in crate::t5) struct OnDevice {
     pub runtime: &'static Runtime,
@@ -36,16 +37,21 @@ struct Padded {
 }
 
 impl OnDevice {
-    pub fn new(network: &Network, runtime: &'static Runtime, threads: usize) -> Result<Self, TrainError> {
+    pub fn new(
+        network: &Network,
+        optimiser: Optimiser,
+        runtime: &'static Runtime,
+        threads: usize,
+    ) -> Result<Self, TrainError> {
         let mut copy = Writer::new("copy", network, None);
-        for name in update::declare_state(&mut copy) {
+        for name in declare_state(&mut copy) {
             copy.apply("Identity", [&name]);
             copy.output_last(&format!("copy.{name}"));
         }
         let open = |graph: Vec<u8>| Engine::open(runtime, &graph, threads).map_err(NeuralError::Network);
         Ok(Self {
             runtime,
-            update: open(update::write(network))?,
+            update: open(update::write(network, optimiser))?,
             copy: open(copy.finish())?,
             state: Vec::new(),
         })
@@ -69,8 +75,7 @@ impl OnDevice {
             distances.map(|distance| shape.decoder_bucket(distance.unwrap_or(0)) as i32).collect(),
         ];
         let columns = Vec::from_iter((0..used).map(|column| column as f32));
-        let [mean_scale, square_scale] = timetable.adam.next_scales();
-        let (rate, square_scale) = ([timetable.rate() * mean_scale], [square_scale]);
+        let (rate, scales) = ([timetable.rate()], timetable.adam.next_scales());
 
         let (rows, squares) = (padded.lens.map(|len| [count * len]), padded.lens.map(|len| [len, len]));
         let (by_key, by_used, by_token) = ([count, 1, 1, prompt], [used], [shape.tokens]);
@@ -89,7 +94,8 @@ impl OnDevice {
             Feed::Floats(&by_choice, &padded.illegal),
             Feed::Floats(&by_row, &padded.weights),
             Feed::Floats(&[1], &rate),
-            Feed::Floats(&[1], &square_scale),
+            Feed::Floats(&[1], &scales[..1]),
+            Feed::Floats(&[1], &scales[1..]),
         ]);
         let moments: [Vec<f32>; 2];
         if self.state.is_empty() {

@@ -1,5 +1,6 @@
 //! The network as ONNX graphs: two for sampling, and one that makes a whole update on a GPU.
 
+mod descent;
 mod device;
 mod export;
 mod update;

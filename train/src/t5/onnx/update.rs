@@ -1,4 +1,4 @@
-//! One whole update as a graph: forwards, backwards, and Adam. Weights and moments go in and come out.
+//! One whole update as a graph: forwards, backwards, and the step. Weights and moments go in and come out.
 //!
 //! Sequences are padded. Tokens are numbered by their place in `used`, the few that a batch holds or allows,
 //! whose last entry is a spare that gets no gradient.
@@ -6,18 +6,16 @@
 use retort_oracles::graph_writer::Axis::{Fixed, Free};
 use retort_oracles::graph_writer::Element;
 
+use super::descent::descend;
 use super::writer::Writer;
-use crate::adam::DECAYS;
-use crate::course::EPSILON;
-use crate::t5::network::{GELU, Network, Op, Parameter, Reach, Side, Slot, Value};
+use crate::Optimiser;
+use crate::t5::network::{GELU, Network, Op, Reach, Side, Slot, Value};
 
-/// The parts of the state that each parameter has, as the endings of their inputs' names.
-pub(super) const STATE: [&str; 3] = [".mean", ".square", ""];
 const BY_HEAD: [i64; 4] = [0, 2, 1, 3];
 const TRANSPOSED: [i64; 4] = [0, 1, 3, 2];
 
-/// Its inputs are those of [`Update::declare`], and its outputs the loss, the gradient's norm and the state.
-pub(super) fn write(network: &Network) -> Vec<u8> {
+/// Its inputs are those of [`Update::declare`] and [`descend`], and its outputs the loss, the gradient's norm and the state.
+pub(super) fn write(network: &Network, optimiser: Optimiser) -> Vec<u8> {
     let mut update = Update {
         writer: Writer::new("update", network, None),
         slopes: vec![None; network.ops.len()],
@@ -27,20 +25,9 @@ pub(super) fn write(network: &Network) -> Vec<u8> {
     update.forward();
     update.loss();
     (0..network.ops.len()).rev().for_each(|value| update.backward(value));
-    update.descend();
+    let gradients = Vec::from_iter(update.gradients.into_iter().map(Option::unwrap_or_default));
+    descend(&mut update.writer, &gradients, optimiser);
     update.writer.finish()
-}
-
-/// Declares the state as inputs, in the order of the update's outputs, and returns their names.
-pub(super) fn declare_state(writer: &mut Writer<'_>) -> Vec<String> {
-    let parts = writer.network.parameters.iter().flat_map(|parameter| STATE.map(|part| (parameter, part)));
-    let declare = |(parameter, part): (&Parameter, _)| {
-        writer.floats(
-            &format!("{}{part}", parameter.name),
-            &Vec::from_iter(parameter.dims.iter().copied().map(Fixed)),
-        )
-    };
-    parts.map(declare).collect()
 }
 
 struct Update<'a> {
@@ -71,9 +58,6 @@ impl Update<'_> {
         writer.indices("targets", &[Free("A")]);
         writer.floats("illegal", &[Free("A"), Free("U")]);
         writer.floats("weights", &[Free("A"), Fixed(1)]);
-        writer.floats("rate", &[Fixed(1)]);
-        writer.floats("square_scale", &[Fixed(1)]);
-        declare_state(writer);
     }
 
     fn forward(&mut self) {
@@ -183,47 +167,8 @@ impl Update<'_> {
                 }
             }
         }
-        back.into_iter().for_each(|(input, slope)| add_to(writer, &mut self.slopes[input], slope));
-        gradient.into_iter().for_each(|(slot, gradient)| add_to(writer, &mut self.gradients[slot], gradient));
-    }
-
-    /// Shortens the gradient to a length of 1, and takes Adam's step.
-    fn descend(&mut self) {
-        let (network, writer) = (self.writer.network, &mut self.writer);
-        let gradients = Vec::from_iter(self.gradients.drain(..).map(Option::unwrap_or_default));
-        let mut total = None;
-        for gradient in &gradients {
-            let squares = writer.graph.node("ReduceSumSquare", &[gradient], &[("keepdims", 0)]);
-            add_to(writer, &mut total, squares);
-        }
-        writer.apply("Sqrt", [&total.unwrap_or_default()]);
-        let norm = writer.output_last("norm");
-        let divisor = writer.with_number("Max", &norm, 1.0);
-        for (slot, (parameter, gradient)) in network.parameters.iter().zip(&gradients).enumerate() {
-            let mut slope = writer.apply("Div", [gradient, &divisor]);
-            if [network.embedding, network.head].contains(&slot) {
-                slope = writer.gather(&slope, "column_of", 0);
-            }
-            let squares = writer.apply("Mul", [&slope, &slope]);
-            let [mean, square, weight] = STATE.map(|part| format!("{}{part}", parameter.name));
-            let [mean, square] =
-                [(mean, slope, DECAYS[0]), (square, squares, DECAYS[1])].map(|(old, new, decay)| {
-                    let (kept, added) = (
-                        writer.with_number("Mul", &old, decay),
-                        writer.with_number("Mul", &new, 1.0 - decay),
-                    );
-                    writer.apply("Add", [&kept, &added]);
-                    writer.output_last(&format!("next.{old}"))
-                });
-            let size = writer.apply("Mul", [&square, "square_scale"]);
-            let size = writer.apply("Sqrt", [&size]);
-            let size = writer.with_number("Add", &size, EPSILON);
-            let (direction, rate) =
-                (writer.apply("Div", [&mean, &size]), writer.with_number("Mul", "rate", parameter.pace));
-            let step = writer.apply("Mul", [&direction, &rate]);
-            writer.apply("Sub", [&weight, &step]);
-            writer.output_last(&format!("next.{weight}"));
-        }
+        back.into_iter().for_each(|(input, slope)| writer.add_to(&mut self.slopes[input], slope));
+        gradient.into_iter().for_each(|(slot, gradient)| writer.add_to(&mut self.gradients[slot], gradient));
     }
 }
 
@@ -267,10 +212,6 @@ fn one_hot(writer: &mut Writer<'_>, indices: &str, columns: &str) -> String {
     let indices = writer.graph.reshape(&indices, &[-1, 1]);
     let is_equal = writer.apply("Equal", [&indices, columns]);
     writer.graph.cast(&is_equal, Element::Float)
-}
-
-fn add_to(writer: &mut Writer<'_>, sum: &mut Option<String>, term: String) {
-    *sum = Some(sum.as_ref().map(|sum| writer.apply("Add", [sum, &term])).unwrap_or(term));
 }
 
 fn split_heads(writer: &mut Writer<'_>, value: &str, side: Side) -> String {

@@ -122,6 +122,16 @@ impl<'a> Writer<'a> {
         self.apply(operator, [value, &number])
     }
 
+    pub fn add_to(&mut self, sum: &mut Option<String>, term: String) {
+        *sum = Some(sum.as_ref().map(|sum| self.apply("Add", [sum, &term])).unwrap_or(term));
+    }
+
+    /// The sum of two values, each times a factor.
+    pub fn blend(&mut self, terms: [(&str, f32); 2]) -> String {
+        let [left, right] = terms.map(|(value, factor)| self.with_number("Mul", value, factor));
+        self.apply("Add", [&left, &right])
+    }
+
     pub fn affine(&mut self, value: &str, factor: f32, term: f32) -> String {
         let scaled = self.with_number("Mul", value, factor);
         self.with_number("Add", &scaled, term)
