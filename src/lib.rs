@@ -33,6 +33,7 @@ mod exact;
 mod explain;
 mod grammar;
 mod imitation;
+mod language;
 mod library;
 mod merit;
 mod output;
@@ -41,6 +42,7 @@ mod runner;
 mod seeds;
 mod stats;
 mod synthesizer;
+mod thrift;
 
 pub use retort_envs as envs;
 pub use retort_neural as neural;
@@ -49,7 +51,8 @@ pub use retort_policies as policies;
 
 pub use assess::{Actions, Assessment};
 pub use check::{
-    Agreement, Check, Disagreement, OfflineAgreement, OfflineReport, Performance, Report, Sampling, Side,
+    Agreement, Check, CheckRuns, Disagreement, OfflineAgreement, OfflineReport, Performance, Report,
+    Sampling, Side,
 };
 pub use curriculum::{Curriculum, Learned, Lesson, Round, write_figures};
 pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
@@ -62,6 +65,7 @@ pub use exact::Exact;
 pub use explain::{Explain, Explained, ExplainedStep, Overview, RuleUse, Walkthrough};
 pub use grammar::{Cursor, Dsl, Grammar, Production, ProductionId, Step, Steps};
 pub use imitation::{Attempt, Cut, Imitation, Method, Score, Solution, Task};
+pub use language::Language;
 pub use library::{Functions, Library, Meanings};
 pub use output::OutputFile;
 pub use rollout::{ActionMode, Episode, Opinions, Player, Rollout};
@@ -69,6 +73,7 @@ pub use runner::{Progress, Runner, Stop};
 pub use seeds::Seeds;
 pub use stats::Estimate;
 pub use synthesizer::{Budget, Problem, Synthesizer};
+pub use thrift::Spent;
 
 // glibc seldom reuses the holes that the runtime's aligned tensors leave, so under it a long rollout grows without end.
 #[cfg(feature = "mimalloc")]

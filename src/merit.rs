@@ -5,6 +5,7 @@ use retort_policies::{Feature, Program};
 
 use crate::check::Outcome;
 use crate::rollout::share_equal;
+use crate::thrift::afford;
 use crate::{Episode, Error, Estimate, Player, Problem, Rollout, Runner, Seeds};
 
 /// The agreement that a test must bring to be worth reading.
@@ -91,12 +92,16 @@ impl Losses {
         runner: &Runner,
     ) -> Result<Self, Error> {
         let (mut failed, mut played, mut program_steps) = (Vec::new(), 0, 0);
-        while seeds.count() > 0 && failed.len() < Self::ENOUGH && program_steps < Self::STEPS {
+        let (most_steps, least_batch) = (afford(env, Self::STEPS), afford(env, 32));
+        while seeds.count() > 0 && failed.len() < Self::ENOUGH && program_steps < most_steps {
             let batch;
-            (batch, seeds) = seeds.split(played.clamp(32, 512));
+            (batch, seeds) = seeds.split(played.clamp(least_batch, 512));
             let outcomes = Rollout::new(env, Player::greedy(program)).play(batch, runner, Outcome::of)?;
             played += outcomes.len();
             program_steps += outcomes.iter().map(|outcome| outcome.steps).sum::<usize>();
+            if outcomes.iter().all(|outcome| outcome.solved.is_none()) {
+                break;
+            }
             failed.extend(
                 outcomes.iter().filter(|outcome| outcome.solved == Some(false)).map(|outcome| outcome.seed),
             );

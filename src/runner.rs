@@ -1,6 +1,7 @@
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use crate::{Assessment, Error};
 
@@ -14,6 +15,8 @@ pub struct Runner {
     threads: usize,
     stop: Stop,
     listener: Option<Arc<Listener>>,
+    /// The environment steps played under it and its clones.
+    pub(crate) steps: Arc<AtomicU64>,
 }
 
 /// A switch that stops a runner's work from another thread, or from a signal handler.
@@ -51,6 +54,26 @@ pub enum Progress<'a> {
     Saved(u64),
 }
 
+impl fmt::Display for Progress<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Assessed(Assessment { mode, greedy, sampled, random, .. }) => {
+                write!(f, "the oracle's return is {:.3} greedy", greedy.mean())?;
+                sampled.iter().try_for_each(|sampled| write!(f, ", {:.3} sampled", sampled.mean()))?;
+                write!(f, " (random play: {:.3}); it teaches {mode}", random.mean())
+            }
+            Self::Round { number, spent, tests, agreement, mean_return } => {
+                write!(f, "round {number}: {tests} tests, agreement {:.2}%", agreement * 100.0)?;
+                mean_return.iter().try_for_each(|mean| write!(f, ", return {mean:.3}"))?;
+                write!(f, " ({:.0}% of the budget)", spent * 100.0)
+            }
+            Self::Validating(count) => write!(f, "comparing {count} programs on validation levels"),
+            Self::Checking => f.write_str("checking the chosen program on unseen seeds"),
+            Self::Saved(episodes) => write!(f, "saved {episodes} episodes"),
+        }
+    }
+}
+
 impl Stop {
     /// Asks the work to stop.
     pub fn request(&self) {
@@ -76,7 +99,7 @@ impl Runner {
     /// A silent runner with a thread for each core.
     pub fn new() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Self { threads, stop: Stop::default(), listener: None }
+        Self { threads, stop: Stop::default(), listener: None, steps: Arc::default() }
     }
 
     /// Uses this many threads, and at least one.
@@ -99,6 +122,11 @@ impl Runner {
     /// Passes progress on to the listener.
     pub fn report(&self, progress: Progress<'_>) {
         self.listener.iter().for_each(|listener| listener(&progress));
+    }
+
+    /// The same runner with a count of steps of its own.
+    pub(crate) fn counting_afresh(&self) -> Self {
+        Self { steps: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn thread_count(&self) -> usize {

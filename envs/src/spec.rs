@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use crate::mixture::{self, Mixture};
 use crate::vector::Instances;
-use crate::{Env, EnvError, Spaces};
+use crate::{ActionSpace, Env, EnvError, Spaces};
 
 /// A function that makes an environment, with the environment's type hidden.
 trait Factory: Send + Sync {
@@ -28,6 +28,7 @@ pub struct EnvSpec {
     args: Vec<(String, String)>,
     parts: Vec<EnvSpec>,
     spaces: Spaces,
+    step_budget: Option<usize>,
     factory: Arc<dyn Factory>,
 }
 
@@ -41,12 +42,33 @@ impl EnvSpec {
         let spaces =
             Spaces { observation: env.observation_space().clone(), action: env.action_space().clone() };
         env.close();
-        Ok(Self { id: id.into(), args: Vec::new(), parts: Vec::new(), spaces, factory: Arc::new(factory) })
+        let (id, factory) = (id.into(), Arc::new(factory));
+        Ok(Self { id, args: Vec::new(), parts: Vec::new(), spaces, step_budget: None, factory })
     }
 
     /// Records the keywords that the factory was configured with.
     pub fn with_args(self, args: &[(String, String)]) -> Self {
         Self { args: args.to_vec(), ..self }
+    }
+
+    /// Gives the actions other names.
+    pub fn with_action_names(mut self, names: &[String]) -> Result<Self, EnvError> {
+        let (given, expected) = (names.len(), self.spaces.action.count());
+        if given != expected {
+            return Err(EnvError::WrongLength { what: "the list of action names", given, expected });
+        }
+        self.spaces.action = ActionSpace::named(names).with_basic(self.spaces.action.basic());
+        Ok(self)
+    }
+
+    /// Declares it slow: a distillation is to spend about this many steps before its check, on one thread.
+    pub fn with_step_budget(self, steps: usize) -> Self {
+        Self { step_budget: Some(steps.max(1)), ..self }
+    }
+
+    /// The steps that a distillation may spend, if it is slow.
+    pub fn step_budget(&self) -> Option<usize> {
+        self.step_budget
     }
 
     /// Several environments as one, in which they take turns by seed. Their spaces may differ only in text.
@@ -56,7 +78,8 @@ impl EnvSpec {
         }
         let (spaces, specs) = (mixture::common_spaces(&parts)?, parts.clone());
         let id = parts.iter().map(Self::to_string).collect::<Vec<_>>().join(" + ");
-        Ok(Self { parts, ..Self::new(id, move || Mixture::new(&specs, spaces.clone()))? })
+        let step_budget = parts.iter().filter_map(Self::step_budget).min();
+        Ok(Self { parts, step_budget, ..Self::new(id, move || Mixture::new(&specs, spaces.clone()))? })
     }
 
     /// The environments of a mixture, or else this one alone.

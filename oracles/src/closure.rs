@@ -5,7 +5,7 @@ use std::error::Error;
 use retort_envs::{Observation, Observations, Spaces};
 
 use crate::slots::check_turns;
-use crate::{Actor, Choices, Cue, Oracle, OracleError, ScoreKind, Turn, scores};
+use crate::{Actor, Choices, Cue, Oracle, OracleError, ScoreKind, Turn};
 
 /// What a closure may return: an action (`usize`) or scores (`Vec<f32>`), bare or in a `Result`.
 pub trait Reply<T> {
@@ -64,8 +64,9 @@ where
     F: Fn(Observation<'_>) -> R + Send + Sync,
     R: Reply<Vec<f32>>,
 {
-    let answer =
-        move |_: &mut Option<()>, _, seen: Observation<'_>| score(seen).into_result().map(Answer::Scores);
+    let answer = move |_: &mut Option<()>, _, seen: Observation<'_>| {
+        score(seen).into_result().map(|given| Answer::Scores(given, kind))
+    };
     Closure::new(name.into(), Some(kind), answer)
 }
 
@@ -100,7 +101,7 @@ where
 
 enum Answer {
     Action(usize),
-    Scores(Vec<f32>),
+    Scores(Vec<f32>, ScoreKind),
 }
 
 /// An oracle whose `answer` gets an episode's memory `M`, the last action and the observation.
@@ -114,17 +115,6 @@ struct Closure<F, M> {
 impl<F, M> Closure<F, M> {
     fn new(name: String, score_kind: Option<ScoreKind>, answer: F) -> Self {
         Self { name, score_kind, answer, memory: std::marker::PhantomData }
-    }
-
-    fn best(&self, given: &[f32], count: usize) -> Result<usize, String> {
-        if given.len() != count {
-            return Err(format!("{} scores for {count} actions", given.len()));
-        }
-        let action = scores::best(given)?;
-        if self.score_kind == Some(ScoreKind::Probabilities) {
-            scores::check_distribution(given)?;
-        }
-        Ok(action)
     }
 }
 
@@ -173,17 +163,15 @@ where
                     None
                 }
             };
-            choices.actions.push(match (oracle.answer)(memory, last, seen)? {
-                Answer::Action(action) if action < count => action,
+            match (oracle.answer)(memory, last, seen)? {
+                Answer::Action(action) if action < count => choices.actions.push(action),
                 Answer::Action(action) => {
                     return Err(OracleError::InvalidAction { oracle: oracle.name.clone(), action, count });
                 }
-                Answer::Scores(given) => {
-                    choices.scores.extend(&given);
-                    let invalid = |fault| OracleError::InvalidOutput { oracle: oracle.name.clone(), fault };
-                    oracle.best(&given, count).map_err(invalid)?
-                }
-            });
+                Answer::Scores(given, kind) => choices
+                    .push_scores(&given, kind, count)
+                    .map_err(|fault| OracleError::InvalidOutput { oracle: oracle.name.clone(), fault })?,
+            }
         }
         Ok(())
     }

@@ -1,7 +1,27 @@
 //! From scores to an action. A fault completes the sentence "the oracle gave ...".
 
+use crate::{Choices, ScoreKind};
+
 /// Leaves room for half precision.
 const SUM_TOLERANCE: f32 = 0.01;
+
+impl Choices {
+    /// Adds a turn's scores, one for each of `count` actions, and the first of the best as its action.
+    ///
+    /// A fault, such as NaN, is worded for [`OracleError::InvalidOutput`](crate::OracleError::InvalidOutput).
+    pub fn push_scores(&mut self, scores: &[f32], kind: ScoreKind, count: usize) -> Result<(), String> {
+        if scores.len() != count {
+            return Err(format!("{} scores for {count} actions", scores.len()));
+        }
+        let action = best(scores)?;
+        if kind == ScoreKind::Probabilities {
+            check_distribution(scores)?;
+        }
+        self.actions.push(action);
+        self.scores.extend(scores);
+        Ok(())
+    }
+}
 
 /// The index of the highest score, and the lowest such index on a tie.
 #[inline]

@@ -4,6 +4,7 @@ mod display;
 mod offline;
 mod replay;
 mod report;
+mod runs;
 mod tally;
 
 use retort_envs::EnvSpec;
@@ -14,6 +15,8 @@ pub(crate) use display::percent;
 pub use offline::{OfflineAgreement, OfflineReport};
 pub(crate) use replay::replay_all;
 pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
+pub use runs::CheckRuns;
+use runs::{Part, Subject};
 pub(crate) use tally::Outcome;
 pub use tally::Side;
 use tally::Tally;
@@ -63,6 +66,11 @@ impl<'a> Check<'a> {
 
     /// Compares the program with the oracle.
     pub fn run(&self, program: &Program, runner: &Runner) -> Result<Report, Error> {
+        Ok(self.play(program, runner)?.report())
+    }
+
+    /// Plays the episodes of [`run`](Self::run), to be merged with those of other seeds.
+    pub fn play(&self, program: &Program, runner: &Runner) -> Result<CheckRuns, Error> {
         Interpreter::new(program, self.env.spaces())?;
         self.compare(program, &self.assess(runner)?, runner)
     }
@@ -77,7 +85,7 @@ impl<'a> Check<'a> {
         program: &Program,
         assessment: &Assessment,
         runner: &Runner,
-    ) -> Result<Report, Error> {
+    ) -> Result<CheckRuns, Error> {
         Ok(self.compare_and_study(program, assessment, runner, None::<&Study<'_, ()>>)?.0)
     }
 
@@ -88,10 +96,10 @@ impl<'a> Check<'a> {
         assessment: &Assessment,
         runner: &Runner,
         study: Option<&Study<'_, T>>,
-    ) -> Result<(Report, Vec<(T, T)>), Error> {
+    ) -> Result<(CheckRuns, Vec<(T, T)>), Error> {
         let (seeds, oracle) =
             (Seeds::new(self.seed, self.episodes)?, Player { oracle: self.oracle, mode: assessment.mode });
-        let (mut oracle_runs, mut program_runs, mut envs, mut studies) = (vec![], vec![], vec![], vec![]);
+        let (mut parts, mut studies) = (Vec::new(), Vec::new());
         for (part, env) in self.env.parts().iter().enumerate() {
             let play = |rollout: Rollout<'_>, side| {
                 let rollout = if study.is_some() { rollout.keep_observations() } else { rollout };
@@ -102,16 +110,10 @@ impl<'a> Check<'a> {
             let (oracles, first) = play(Rollout::new(env, oracle).shadow(program), Side::Oracle)?;
             let (programs, second) =
                 play(Rollout::new(env, Player::greedy(program)).shadow(self.oracle), Side::Program)?;
-            envs.extend(
-                (self.env.parts().len() > 1)
-                    .then(|| Report::new(env, program, oracle, assessment, &oracles, &programs)),
-            );
-            oracle_runs.extend(oracles);
-            program_runs.extend(programs);
+            parts.push(Part { env: env.to_string(), pairs: oracles.into_iter().zip(programs).collect() });
             studies.extend(first.into_iter().flatten().zip(second.into_iter().flatten()));
         }
-        let whole = Report::new(self.env, program, oracle, assessment, &oracle_runs, &program_runs);
-        Ok((Report { envs, ..whole }, studies))
+        Ok((CheckRuns { subject: Subject::new(self.env, program, oracle, assessment), parts }, studies))
     }
 }
 

@@ -15,12 +15,12 @@ pub(crate) fn replay_all<T: Send>(
         let (mut actor, mut batch, mut choices) =
             (oracle.actor(spaces, 1)?, Observations::new(&spaces.observation), Choices::default());
         let mut replay = |episode: &Episode| {
-            runner.go_on()?;
             let cues = [Cue::Start { seed: episode.seed }]
                 .into_iter()
                 .chain(episode.actions.iter().map(|&action| Cue::After { action }));
             let mut chosen = Vec::with_capacity(episode.steps());
             for (cue, observation) in cues.zip(episode.observations.iter()).take(episode.steps()) {
+                runner.go_on()?;
                 batch.resize(0);
                 batch.push(observation);
                 actor.act(&[Turn { slot: 0, cue }], &batch, &mut choices)?;

@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use retort_envs::EnvSpec;
-use retort_oracles::Oracle;
-use retort_policies::Program;
 use serde::Serialize;
 
-use super::tally::{Outcome, Tally};
-use crate::{ActionMode, Assessment, Estimate, Player};
+use super::runs::Subject;
+use super::tally::{Outcome, Swap, Tally};
+use crate::{ActionMode, Estimate};
 
 const LISTED_DISAGREEMENTS: usize = 5;
 
@@ -131,14 +129,7 @@ impl Performance {
 }
 
 impl Report {
-    pub(super) fn new(
-        env: &EnvSpec,
-        program: &Program,
-        oracle: Player<'_>,
-        assessment: &Assessment,
-        oracle_runs: &[Tally],
-        program_runs: &[Tally],
-    ) -> Self {
+    pub(super) fn new(env: &str, subject: &Subject, oracle_runs: &[Tally], program_runs: &[Tally]) -> Self {
         let mean = |runs: &[Tally], figure: fn(&Tally) -> f64| runs.iter().map(figure).collect::<Estimate>();
         let [on_oracle, on_program] = [oracle_runs, program_runs].map(|runs| mean(runs, |run| run.agreement));
 
@@ -156,14 +147,14 @@ impl Report {
             env: env.to_string(),
             episodes: oracle_runs.len(),
             distinct_starts: oracle_runs.iter().map(|run| run.outcome.start).collect::<HashSet<_>>().len(),
-            tests: program.size(),
+            tests: subject.tests,
             oracle: Performance::new(
-                oracle.oracle.name(),
-                oracle.mode,
+                subject.oracle.clone(),
+                subject.mode,
                 oracle_runs.iter().map(|run| &run.outcome),
             ),
             program: Performance::new(
-                program.name(),
+                subject.program.clone(),
                 ActionMode::Greedy,
                 program_runs.iter().map(|run| &run.outcome),
             ),
@@ -177,12 +168,12 @@ impl Report {
             return_difference_interval: difference.interval(),
             only_oracle_solves: only(true),
             only_program_solves: only(false),
-            disagreements: commonest(env, [oracle_runs, program_runs]),
-            sampling: (oracle.mode == ActionMode::Sampled).then(|| Sampling {
+            disagreements: commonest(&subject.actions, [oracle_runs, program_runs]),
+            sampling: (subject.mode == ActionMode::Sampled).then(|| Sampling {
                 self_agreement: mean(oracle_runs, |run| run.self_agreement).mean(),
                 probability_of_program_action: mean(oracle_runs, |run| run.chance_of_program).mean(),
             }),
-            binding_confirmed: assessment.confirmed,
+            binding_confirmed: subject.confirmed,
             envs: Vec::new(),
         }
     }
@@ -204,12 +195,12 @@ impl Report {
     }
 }
 
-fn commonest(env: &EnvSpec, sides: [&[Tally]; 2]) -> Vec<Disagreement> {
+fn commonest(actions: &[String], sides: [&[Tally]; 2]) -> Vec<Disagreement> {
     let mut shares = BTreeMap::new();
-    for &(pair, share) in sides.into_iter().flatten().flat_map(|run| &run.disagreements) {
+    for &Swap { pair, share } in sides.into_iter().flatten().flat_map(|run| &run.disagreements) {
         *shares.entry(pair).or_insert(0.0) += share / (2 * sides[0].len()) as f64;
     }
-    let name = |action: usize| env.spaces().action.labels()[action].clone();
+    let name = |action: usize| actions[action].clone();
     let mut all: Vec<Disagreement> = shares
         .into_iter()
         .map(|((oracle, program), share)| Disagreement {

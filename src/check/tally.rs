@@ -1,16 +1,17 @@
 //! What a check keeps of each episode.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Episode;
 use crate::rollout::share_equal;
 
 /// How an episode went for its driver.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub seed: u64,
     pub start: u64,
     pub steps: usize,
+    #[serde(with = "bits")]
     pub reward: f64,
     pub solved: Option<bool>,
 }
@@ -33,15 +34,39 @@ pub enum Side {
 }
 
 /// One episode with the other side shadowing it. Each figure is a share of its steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub outcome: Outcome,
+    #[serde(with = "bits")]
     pub agreement: f64,
     /// How often the driver took its own most likely action.
+    #[serde(with = "bits")]
     pub self_agreement: f64,
     /// The mean score that the oracle gave the program's action.
+    #[serde(with = "bits")]
     pub chance_of_program: f64,
-    /// The oracle's action and the program's, where they differ.
-    pub disagreements: Vec<((usize, usize), f64)>,
+    pub disagreements: Vec<Swap>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Swap {
+    /// The oracle's action and the program's.
+    pub pair: (usize, usize),
+    #[serde(with = "bits")]
+    pub share: f64,
+}
+
+/// A number as its bits, because JSON readers may round its digits.
+mod bits {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u64(number.to_bits())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+        u64::deserialize(deserializer).map(f64::from_bits)
+    }
 }
 
 impl Tally {
@@ -51,7 +76,7 @@ impl Tally {
             Side::Program => (&episode.shadows[0], &episode.driver),
         };
         let steps = episode.steps() as f64;
-        let mut disagreements: Vec<((usize, usize), f64)> = Vec::new();
+        let mut disagreements: Vec<Swap> = Vec::new();
         for pair in oracle
             .best
             .iter()
@@ -59,9 +84,9 @@ impl Tally {
             .zip(program.best.iter().copied())
             .filter(|(oracle, program)| oracle != program)
         {
-            match disagreements.iter_mut().find(|(known, _)| *known == pair) {
-                Some((_, share)) => *share += 1.0 / steps,
-                None => disagreements.push((pair, 1.0 / steps)),
+            match disagreements.iter_mut().find(|known| known.pair == pair) {
+                Some(known) => known.share += 1.0 / steps,
+                None => disagreements.push(Swap { pair, share: 1.0 / steps }),
             }
         }
         Self {

@@ -3,6 +3,7 @@
 mod choose;
 mod offline;
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use retort_envs::EnvSpec;
@@ -14,9 +15,10 @@ pub use offline::Recorded;
 
 use crate::assess::require_repeatable;
 use crate::seeds::{Purpose, generator};
+use crate::thrift::Metered;
 use crate::{
     Assessment, Budget, Check, Dataset, Distiller, Episode, Error, Library, Player, Problem, Progress,
-    Report, Rollout, Runner, Seeds, Synthesizer,
+    Report, Rollout, Runner, Seeds, Spent, Synthesizer,
 };
 
 /// For fitting and for validation, the oracle is recorded for about so many steps and at most so many episodes.
@@ -49,6 +51,8 @@ pub struct Distilled<R = Report> {
     pub finalists: Vec<Finalist>,
     /// Its check, on seeds that fitting never saw. `None` if the run was stopped first.
     pub report: Option<R>,
+    /// The steps that it took.
+    pub spent: Spent,
 }
 
 impl<'a> Distill<'a> {
@@ -69,6 +73,16 @@ impl<'a> Distill<'a> {
 
     /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
     pub fn run(&self, runner: &Runner) -> Result<Distilled, Error> {
+        let (runner, turns) = (runner.counting_afresh(), AtomicU64::new(0));
+        let oracle = Metered { inner: self.source.oracle, turns: &turns };
+        let mut job = self.clone();
+        job.source.oracle = &oracle;
+        let distilled = job.stages(&runner)?;
+        let [env_steps, oracle_steps] = [&runner.steps, &turns].map(|count| count.load(Ordering::Relaxed));
+        Ok(Distilled { spent: Spent { env_steps, oracle_steps }, ..distilled })
+    }
+
+    fn stages(&self, runner: &Runner) -> Result<Distilled, Error> {
         let (Check { env, oracle, .. }, assessment) = (self.source, self.assess(runner)?);
         let player = Player { oracle, mode: assessment.mode };
         let examples = match self.data {
@@ -88,9 +102,10 @@ impl<'a> Distill<'a> {
             self.fit(problem, &held_out, &format!("{} ({}) on {env}", oracle.name(), player.mode), runner)?;
         let check = self.source.seed(self.first_unseen_seed(self.source.episodes));
         Ok(Distilled {
-            report: unless_stopped(check.compare(&program, &assessment, runner))?,
+            report: unless_stopped(check.compare(&program, &assessment, runner))?.map(|runs| runs.report()),
             program,
             finalists,
+            spent: Spent::default(),
         })
     }
 

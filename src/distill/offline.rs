@@ -1,10 +1,12 @@
 //! Distilling from a dataset, with no oracle to ask.
 
+use std::sync::atomic::Ordering;
+
 use retort_envs::EnvSpec;
 
 use super::{Distill, Distilled, unless_stopped};
 use crate::seeds::{Purpose, generator};
-use crate::{ActionMode, Check, Dataset, Episode, Error, OfflineReport, Problem, Runner, Seeds};
+use crate::{ActionMode, Check, Dataset, Episode, Error, OfflineReport, Problem, Runner, Seeds, Spent};
 
 /// About this many steps are read, spread over the whole dataset.
 const MOST_STEPS: u64 = 500_000;
@@ -33,7 +35,8 @@ impl<'a> Distill<'a, Recorded<'a>> {
     /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
     pub fn run(&self, runner: &Runner) -> Result<Distilled<OfflineReport>, Error> {
         let (Recorded { data, env, episodes }, header) = (self.source, self.source.data.header());
-        let seeds = Seeds::new(self.first_unseen_seed(episodes), episodes)?;
+        let (seeds, runner) =
+            (Seeds::new(self.first_unseen_seed(episodes), episodes)?, &runner.counting_afresh());
         let mut splits: [Vec<Episode>; 3] = Default::default();
         for (index, episode) in read_spread(data, self.seed)?.into_iter().enumerate() {
             splits[(index % HELD_OUT_EVERY).saturating_sub(HELD_OUT_EVERY - 3)].push(episode);
@@ -51,7 +54,8 @@ impl<'a> Distill<'a, Recorded<'a>> {
             env.map(|env| (env, seeds)),
             runner,
         ))?;
-        Ok(Distilled { program, finalists, report })
+        let spent = Spent { env_steps: runner.steps.load(Ordering::Relaxed), oracle_steps: 0 };
+        Ok(Distilled { program, finalists, report, spent })
     }
 }
 

@@ -69,6 +69,15 @@ impl Frontier {
             .or(most_faithful.filter(|faithful| faithful.agreement > NEARLY_EXACT))
     }
 
+    /// The best candidates at a few prices: all that is worth a trial in a slow environment.
+    pub fn shortlist<'a>(candidates: impl Iterator<Item = &'a Candidate>, price: f64) -> Self {
+        let (mut all, mut short) = (Self::default(), Self::default());
+        candidates.for_each(|candidate| all.offer(candidate));
+        let best = [0.3, 1.0, 4.0, 16.0].into_iter().filter_map(|factor| all.best(factor * price));
+        best.for_each(|candidate| short.offer(candidate));
+        short
+    }
+
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
         self.0.values()
     }

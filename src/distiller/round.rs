@@ -70,7 +70,7 @@ impl Round<'_> {
         self.runner.map(plans, |plan| {
             let focused = self.focused.filter(|_| plan.is_focused);
             let mut chain = self.chain(focused.unwrap_or(self.typical), plan.price, plan.seed);
-            let trials = self.trials.filter(|_| focused.is_none());
+            let trials = self.trials.filter(|trials| focused.is_none() && !trials.are_dear());
             chain.heat = plan.heat;
             let frontier = match plan.start {
                 _ if focused.is_some() => self.shrink_and_regrow(&mut chain, plan.start, duration)?,

@@ -207,6 +207,11 @@ impl<'a> Search<'a> {
     /// Runs the chains on a new sample, and returns how much the best score rose.
     fn round(&mut self, duration: u64, has_modes: bool) -> Result<f64, Error> {
         let (trials, is_hard, spent, price) = (self.trials()?, self.is_hard(), self.spent(), self.price);
+        let is_frugal = trials.as_ref().is_some_and(Trials::are_dear);
+        if is_frugal {
+            self.frontier = Frontier::shortlist(self.frontier.candidates(), price);
+            self.lineages.truncate(usize::from(self.frontier.best(price).is_none()));
+        }
         let typical = match has_modes {
             true => self.evidence.ordered_sample(&mut self.rng),
             false => self.evidence.typical_sample(&mut self.rng),
@@ -243,17 +248,16 @@ impl<'a> Search<'a> {
             |frontier: &Frontier| frontier.best(price).map_or(f64::NEG_INFINITY, |best| best.score(price));
         let (before, may_restart) = (best_score(&frontier), catalogue.start.is_none());
 
-        let plans = match is_hard && self.boundary == Boundary::Sharp {
+        let plans = match is_hard && self.boundary == Boundary::Sharp && !is_frugal {
             true => plans::deep(&frontier, &known, price, spent, may_restart, &mut self.rng),
             false => plans::broad(&frontier, price, may_restart, &mut self.rng),
         };
         let findings = round.explore(&plans, duration)?;
         self.work += findings.iter().map(|found| found.work).sum::<u64>();
-        let found: Vec<&Rules> = findings
-            .iter()
-            .flat_map(|found| found.frontier.undominated())
-            .map(|found| &found.rules)
-            .collect();
+        let found = findings.iter().flat_map(|found| found.frontier.undominated());
+        let shortlist = is_frugal.then(|| Frontier::shortlist(found.clone(), price));
+        let found = shortlist.as_ref().map_or_else(|| found.collect(), Frontier::undominated);
+        let found: Vec<&Rules> = found.into_iter().map(|found| &found.rules).collect();
         round.judge(&found, &mut self.work)?.iter().for_each(|candidate| frontier.offer(candidate));
         self.lineages =
             findings.iter().filter_map(|found| Some(found.frontier.best(price)?.rules.clone())).collect();

@@ -9,6 +9,7 @@ use super::work;
 use crate::check::Outcome;
 use crate::merit::Losses;
 use crate::seeds::Generator;
+use crate::thrift::afford;
 use crate::{Episode, Error, Player, Rollout, Runner, Seeds};
 
 /// An episode that has seen nothing new for this many steps is looping, and has no more to teach.
@@ -45,7 +46,7 @@ impl Teacher<'_> {
             self.runner,
             Episode::clone,
         )?;
-        *work += runs.iter().map(Episode::steps).sum::<usize>() as u64 * work::ORACLE_STEP;
+        *work += work::of_oracle_steps(self.env, runs.iter().map(Episode::steps).sum());
         Ok(runs)
     }
 
@@ -63,8 +64,8 @@ impl Teacher<'_> {
             Seeds::for_fitting(rng, Losses::LEVELS),
             self.runner,
         )?;
-        *work +=
-            losses.program_steps as u64 * work::LIVE_STEP + losses.oracle_steps as u64 * work::ORACLE_STEP;
+        *work += work::of_live_steps(self.env, losses.program_steps)
+            + work::of_oracle_steps(self.env, losses.oracle_steps);
         Ok(losses.levels)
     }
 
@@ -81,17 +82,18 @@ impl Teacher<'_> {
             (Seeds::for_fitting(rng, AUDITED_EPISODES), Vec::new(), AtomicUsize::new(0));
         while seeds.count() > 0
             && mistaken.len() < ENOUGH_MISTAKES
-            && steps.load(Ordering::Relaxed) < AUDITED_STEPS
+            && steps.load(Ordering::Relaxed) < afford(self.env, AUDITED_STEPS)
         {
             let batch;
-            (batch, seeds) = seeds.split((AUDITED_EPISODES - seeds.count()).clamp(32, 1024));
+            (batch, seeds) =
+                seeds.split((AUDITED_EPISODES - seeds.count()).clamp(afford(self.env, 32), 1024));
             let kept = rollout.play(batch, self.runner, |run| {
                 steps.fetch_add(run.steps(), Ordering::Relaxed);
                 (run.agreement(0) < 1.0).then(|| run.clone())
             })?;
             mistaken.extend(kept.into_iter().flatten());
         }
-        *work += steps.into_inner() as u64 * work::ORACLE_STEP;
+        *work += work::of_oracle_steps(self.env, steps.into_inner());
         Ok(mistaken)
     }
 }

@@ -9,6 +9,7 @@ use super::catalogue::{Catalogue, Rules};
 use super::scoring::{Race, Scorer, Standard, Trial};
 use super::work;
 use crate::check::Outcome;
+use crate::thrift::afford;
 use crate::{Error, Player, Rollout, Runner, Seeds};
 
 /// Levels are compiled this many at a time. Those played in the environment are slow, so they go in fewer.
@@ -16,6 +17,7 @@ const BATCH: usize = 64;
 const LIVE_BATCH: usize = 16;
 /// How much fewer the levels are when they must be played in the environment.
 const LIVE_SHARE: usize = 4;
+const FEWEST_LIVE: usize = 2;
 const MOST_STATES: usize = 60_000;
 const MOST_BYTES: usize = 96 << 20;
 
@@ -46,9 +48,9 @@ impl<'a> Trials<'a> {
             trials.compiled = batches.into_iter().collect::<Option<Vec<Levels>>>().and_then(Levels::joined);
         }
         *work += trials.compiled.as_ref().map_or(0, |levels| levels.bytes() as u64 * work::LEVEL_BYTE);
-        trials
-            .standard
-            .truncate(trials.compiled.as_ref().map_or(seeds.len().div_ceil(LIVE_SHARE), Levels::len));
+        let live =
+            afford(env, seeds.len()).max(FEWEST_LIVE * LIVE_SHARE).min(seeds.len()).div_ceil(LIVE_SHARE);
+        trials.standard.truncate(trials.compiled.as_ref().map_or(live, Levels::len));
         Ok(trials)
     }
 
@@ -65,6 +67,11 @@ impl<'a> Trials<'a> {
         }
         env.close();
         Ok((levels.len() == seeds.len()).then_some(levels))
+    }
+
+    /// Whether they cost too much to be run on every edit.
+    pub fn are_dear(&self) -> bool {
+        self.compiled.is_none() && self.env.step_budget().is_some()
     }
 
     /// Plays the rules on every level. `None` if they drop out of the race.
@@ -109,7 +116,7 @@ impl<'a> Trials<'a> {
                 &runner,
                 Outcome::of,
             )?;
-            *work += runs.iter().map(|run| run.steps as u64 * work::LIVE_STEP).sum::<u64>();
+            *work += work::of_live_steps(self.env, runs.iter().map(|run| run.steps).sum());
             if runs
                 .iter()
                 .zip(levels)

@@ -1,5 +1,7 @@
 //! What each kind of work costs, in rough nanoseconds on one core. Counting it keeps results reproducible.
 
+use retort_envs::EnvSpec;
+
 use super::catalogue::{Question, Rules};
 
 /// The work at an effort of 1.
@@ -10,8 +12,21 @@ pub(super) const COMPILE: u64 = 5_000;
 pub(super) const LEVEL_BYTE: u64 = 9;
 pub(super) const COMPILED_EPISODE: u64 = 200;
 pub(super) const COMPILED_STEP: u64 = 11;
-pub(super) const LIVE_STEP: u64 = 160;
-pub(super) const ORACLE_STEP: u64 = 2_000;
+const LIVE_STEP: u64 = 160;
+const ORACLE_STEP: u64 = 2_000;
+/// The share of a slow environment's step budget that the search may spend.
+const SEARCH_SHARE: f64 = 0.65;
+
+/// Playing this many steps in the environment itself.
+pub(super) fn of_live_steps(env: &EnvSpec, steps: usize) -> u64 {
+    let slow = env.step_budget().map_or(0, |budget| (BUDGET / (SEARCH_SHARE * budget as f64)) as u64);
+    steps as u64 * slow.max(LIVE_STEP)
+}
+
+/// The same, with the oracle driving or shadowing.
+pub(super) fn of_oracle_steps(env: &EnvSpec, steps: usize) -> u64 {
+    of_live_steps(env, steps).max(steps as u64 * ORACLE_STEP)
+}
 
 /// Running rules on a whole sample.
 pub(super) fn on_sample(rules: &Rules) -> u64 {

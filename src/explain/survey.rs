@@ -116,7 +116,7 @@ impl Explain<'_> {
                 let study = |part: usize, run: &Episode, side| {
                     Ok((part, Tally::new(&tracers[part], run, side, runner)?))
                 };
-                let (report, pairs) = check.compare_and_study::<Result<_, Error>>(
+                let (runs, pairs) = check.compare_and_study::<Result<_, Error>>(
                     self.policy.program(),
                     &assessment,
                     runner,
@@ -130,7 +130,7 @@ impl Explain<'_> {
                         program: Some(program),
                     });
                 }
-                (survey.report, survey.mode) = (Some(report), assessment.mode);
+                (survey.report, survey.mode) = (Some(runs.report()), assessment.mode);
             }
             Source::Data(data, _) => {
                 survey.cases = self.recorded_cases(data, &tracers[0], runner)?;

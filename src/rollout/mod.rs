@@ -11,6 +11,7 @@ pub(crate) use episode::share_equal;
 pub use episode::{Episode, Opinions};
 pub use player::{ActionMode, Player};
 
+use crate::thrift::afford;
 use crate::{Error, Runner, Seeds};
 
 /// Episodes of one oracle in one environment. Each runs to its end, and depends on its seed alone.
@@ -92,6 +93,9 @@ impl<'a> Rollout<'a> {
         runner: &Runner,
         summarize: impl Fn(&Episode) -> Result<T, Error> + Sync,
     ) -> Result<Vec<T>, Error> {
+        // A slow environment is commonly behind a lock, such as Python's, over which threads would only fight.
+        let alone = self.env.step_budget().map(|_| runner.clone().threads(1));
+        let runner = alone.as_ref().unwrap_or(runner);
         let wanted = self.shadows.iter().chain([&self.driver.oracle]).map(|oracle| oracle.batch_size()).max();
         let slots = wanted.unwrap_or(1).min(seeds.count().div_ceil(runner.thread_count())).max(1);
         runner.share(seeds.count(), |queue| {
@@ -100,6 +104,8 @@ impl<'a> Rollout<'a> {
     }
 
     /// Plays the first of the seeds, as many as take about `steps` steps, judging by a pilot run.
+    ///
+    /// A slow environment plays fewer.
     pub(crate) fn play_about<T: Send>(
         &self,
         steps: usize,
@@ -107,13 +113,13 @@ impl<'a> Rollout<'a> {
         runner: &Runner,
         summarize: impl Fn(&Episode) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
-        const PILOT: usize = 32;
-        let (pilot, rest) = seeds.split(PILOT);
+        let (steps, piloted) = (afford(self.env, steps), afford(self.env, 64).clamp(3, 32));
+        let (pilot, rest) = seeds.split(piloted);
         let pilot = self.play(pilot, runner, |episode| (episode.steps(), summarize(episode)))?;
         let (lengths, mut summaries): (Vec<usize>, Vec<T>) = pilot.into_iter().unzip();
-        let affordable = steps.saturating_mul(PILOT) / lengths.iter().sum::<usize>().max(1);
-        if affordable > PILOT && rest.count() > 0 {
-            summaries.extend(self.play(rest.split(affordable - PILOT).0, runner, summarize)?);
+        let affordable = steps.saturating_mul(piloted) / lengths.iter().sum::<usize>().max(1);
+        if affordable > piloted && rest.count() > 0 {
+            summaries.extend(self.play(rest.split(affordable - piloted).0, runner, summarize)?);
         }
         Ok(summaries)
     }

@@ -1,6 +1,7 @@
 //! One thread's share of a rollout: a batch of episodes in flight, each replaced as it ends.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::Ordering;
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
@@ -106,7 +107,6 @@ impl<'a> Worker<'a> {
         let (mut batch, mut summaries) =
             (Observations::new(&self.rollout.env.spaces().observation), Vec::new());
         while !turns.is_empty() {
-            runner.go_on()?;
             batch.resize(turns.len());
             for (row, turn) in turns.iter().enumerate() {
                 self.slots[turn.slot].env.observe(&mut batch.at_mut(row))?;
@@ -117,11 +117,14 @@ impl<'a> Worker<'a> {
                 .try_for_each(|voice| voice.ask(&turns, &batch))?;
             let mut live = 0;
             for row in 0..turns.len() {
+                runner.go_on()?;
                 let slot = turns[row].slot;
                 turns[live] = match self.step(slot, row, batch.at(row))? {
                     Some(action) => Turn { slot, cue: Cue::After { action } },
                     None => {
-                        summaries.push((self.slots[slot].job, summarize(&self.slots[slot].episode)?));
+                        let Slot { job, episode, .. } = &self.slots[slot];
+                        runner.steps.fetch_add(episode.steps() as u64, Ordering::Relaxed);
+                        summaries.push((*job, summarize(episode)?));
                         let Some((job, seed)) = draw() else { continue };
                         self.begin(slot, job, seed)?
                     }

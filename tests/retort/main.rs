@@ -8,3 +8,4 @@ mod hard;
 mod memory_agent;
 mod rollout;
 mod support;
+mod thrift;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
-use retort_rl::Check;
+use retort_rl::{Check, Language};
 
 use crate::env_args::EnvArgs;
 
@@ -91,20 +91,6 @@ pub struct ExportArgs {
     pub out: PathBuf,
     #[command(flatten)]
     pub env: EnvArgs,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Language {
-    /// A Python file that stands alone
-    Python,
-    /// A Rust module that needs only the standard library
-    Rust,
-    /// An ONNX model, which loads back as an oracle
-    Onnx,
-    /// The Lisp of the LibT5 paper
-    Lisp,
-    /// Rule text
-    Rules,
 }
 
 #[derive(Args)]

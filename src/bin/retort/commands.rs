@@ -1,9 +1,8 @@
 //! What each command does.
 
-use retort_rl::policies::Notation;
-use retort_rl::{Error, OutputFile, Performance, Seeds, envs};
+use retort_rl::{Error, Performance, Seeds, envs};
 
-use crate::args::{CheckArgs, ExportArgs, Language, RunArgs};
+use crate::args::{CheckArgs, ExportArgs, RunArgs};
 use crate::inputs::{load_oracle, load_policy, read_policy};
 use crate::{Status, terminal};
 
@@ -36,21 +35,7 @@ pub fn check(args: &CheckArgs) -> Result<Status, Error> {
 
 pub fn export(args: &ExportArgs) -> Result<Status, Error> {
     let program = read_policy(&args.policy, &args.env.make()?)?;
-    let (bytes, notation) = match args.to {
-        Language::Python => (program.to_python().into_bytes(), None),
-        Language::Rust => (program.to_rust().into_bytes(), None),
-        Language::Onnx => (program.to_onnx(), None),
-        Language::Lisp => (program.to_file_text(Notation::Lisp)?.into_bytes(), Some(Notation::Lisp)),
-        Language::Rules => (program.to_file_text(Notation::Rules)?.into_bytes(), Some(Notation::Rules)),
-    };
-    // A slip here would overwrite a policy with text that is not one.
-    if Notation::of(&args.out).is_some_and(|named| Some(named) != notation) {
-        return Err(Error::Setting(format!(
-            "the extension of {} is that of another language",
-            args.out.display()
-        )));
-    }
-    let path = OutputFile::replacing(&args.out)?.write(&bytes)?;
+    let path = args.to.save(&program, &args.out)?;
     terminal::note(format_args!("Saved to {}", path.display()));
     Ok(Status::Done)
 }

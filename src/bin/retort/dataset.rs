@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use retort_rl::{Dataset, DatasetError, Error, Progress, Record, Runner, Seeds};
+use retort_rl::{Dataset, DatasetError, Error, Record, Runner, Seeds};
 
 use crate::args::PlayArgs;
 use crate::inputs::{load_oracle, stop_on_ctrl_c};
@@ -87,11 +87,7 @@ enum Format {
 
 pub fn record(args: &RecordArgs) -> Result<Status, Error> {
     let play = &args.play;
-    let runner = play.runner().on_progress(|progress| {
-        if let Progress::Saved(episodes) = progress {
-            terminal::note(format_args!("saved {episodes} episodes"));
-        }
-    });
+    let runner = play.runner().on_progress(|progress| terminal::note(progress));
     let (env, seeds) = (play.env.make()?, Seeds::new(play.seed(), play.episodes)?);
     let oracle = load_oracle(&args.oracle, &env)?;
     stop_on_ctrl_c(&runner)?;

@@ -103,6 +103,7 @@ impl DistillArgs {
     ) -> Result<Status, Error> {
         // The program is shown even if it could not be saved.
         let saved = out.write(distilled.program.to_file_text(notation)?.as_bytes());
+        terminal::note(distilled.spent);
         terminal::note(terminal::trade_off(&distilled.finalists));
         let program = format_args!("{}\n", distilled.program);
         if self.play.json {

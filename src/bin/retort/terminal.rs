@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Instant;
 
-use retort_rl::{Assessment, Error, Finalist, Progress};
+use retort_rl::{Error, Finalist, Progress};
 use serde::Serialize;
 
 /// Prints a line of the answer. A reader that has gone away, as `head` does, is no error.
@@ -28,33 +28,7 @@ pub fn answer(figures: &(impl Display + Serialize), json: bool) -> Result<(), Er
 
 pub fn progress_printer() -> impl Fn(&Progress<'_>) + Send + Sync {
     let started = Instant::now();
-    move |progress| {
-        let line = match *progress {
-            Progress::Assessed(assessment) => assessed(assessment),
-            Progress::Round { number, spent, tests, agreement, mean_return } => {
-                let played = mean_return.map(|mean| format!(", return {mean:.3}")).unwrap_or_default();
-                format!(
-                    "round {number}: {tests} tests, agreement {:.2}%{played} ({:.0}% of the budget)",
-                    agreement * 100.0,
-                    spent * 100.0
-                )
-            }
-            Progress::Validating(count) => format!("comparing {count} programs on validation levels"),
-            Progress::Checking => "checking the chosen program on unseen seeds".into(),
-            _ => return,
-        };
-        note(format_args!("{:5.1}s  {line}", started.elapsed().as_secs_f64()));
-    }
-}
-
-fn assessed(assessment: &Assessment) -> String {
-    let Assessment { mode, greedy, sampled, random, .. } = assessment;
-    let sampled = sampled.map(|sampled| format!(", {:.3} sampled", sampled.mean())).unwrap_or_default();
-    format!(
-        "the oracle's return is {:.3} greedy{sampled} (random play: {:.3}); it teaches {mode}",
-        greedy.mean(),
-        random.mean()
-    )
+    move |progress| note(format_args!("{:5.1}s  {progress}", started.elapsed().as_secs_f64()))
 }
 
 /// A table of size against fidelity.
