@@ -69,9 +69,21 @@ impl fmt::Display for Progress<'_> {
             }
             Self::Validating(count) => write!(f, "comparing {count} programs on validation levels"),
             Self::Checking => f.write_str("checking the chosen program on unseen seeds"),
+            Self::Learned(crate::Round { length, score, new_functions, functions, .. }) => {
+                write!(
+                    f,
+                    "learning, {}: {score}; {new_functions} new functions, {functions} in all",
+                    tasks_of(*length)
+                )
+            }
+            Self::Evaluated(length, score) => write!(f, "scoring, {}: {score}", tasks_of(length)),
             Self::Saved(episodes) => write!(f, "saved {episodes} episodes"),
         }
     }
+}
+
+fn tasks_of(length: Option<usize>) -> String {
+    length.map_or("whole episodes".into(), |length| format!("length {length}"))
 }
 
 impl Stop {

@@ -68,9 +68,12 @@ impl From<Program> for PolicyFile {
 }
 
 impl PolicyFile {
-    /// As [`Program::load`].
-    pub fn load(path: impl AsRef<Path>, fallback: &Vocabulary) -> Result<Self, PolicyError> {
-        let path = path.as_ref();
+    /// As [`Program::load`]. Without a fallback, the file must store its vocabulary.
+    pub fn load<'a>(
+        path: impl AsRef<Path>,
+        fallback: impl Into<Option<&'a Vocabulary>>,
+    ) -> Result<Self, PolicyError> {
+        let (path, fallback) = (path.as_ref(), fallback.into());
         let read = || {
             let notation = Notation::of(path).ok_or(PolicyError::Extension)?;
             let mut text = String::new();
@@ -80,8 +83,12 @@ impl PolicyFile {
         read().map_err(|cause| PolicyError::File { path: path.into(), cause: Box::new(cause) })
     }
 
-    /// As [`Program::parse`].
-    pub fn parse(text: &str, notation: Notation, fallback: &Vocabulary) -> Result<Self, PolicyError> {
+    /// As [`Program::parse`]. Without a fallback, the text must store its vocabulary.
+    pub fn parse<'a>(
+        text: &str,
+        notation: Notation,
+        fallback: impl Into<Option<&'a Vocabulary>>,
+    ) -> Result<Self, PolicyError> {
         if text.len() > limits::FILE_BYTES {
             return Err(PolicyError::Program("the text is longer than the limit of 1 MiB".into()));
         }
@@ -93,7 +100,11 @@ impl PolicyFile {
             Some(split) => {
                 read_footer(&lines, split, prefix).map(|footer| (footer.vocabulary, footer.distilled_from))?
             }
-            None => (fallback.clone(), None),
+            None => {
+                let unknown =
+                    || PolicyError::Vocabulary("the text stores none, so it needs an environment".into());
+                (fallback.into().ok_or_else(unknown)?.clone(), None)
+            }
         };
         let body = lines[..split.unwrap_or(lines.len())].join("\n");
         let (rules, modes) = match notation {

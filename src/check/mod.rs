@@ -75,6 +75,14 @@ impl<'a> Check<'a> {
         self.compare(program, &self.assess(runner)?, runner)
     }
 
+    /// Settles how the oracle acts, and holds it to the expected return if one is given.
+    pub fn player(&self, runner: &Runner) -> Result<Player<'a>, Error> {
+        match self.expected_return {
+            None => self.actions.player(self.env, self.oracle, runner),
+            Some(_) => Ok(Player { oracle: self.oracle, mode: self.assess(runner)?.mode }),
+        }
+    }
+
     pub(crate) fn assess(&self, runner: &Runner) -> Result<Assessment, Error> {
         Seeds::new(self.seed, self.episodes)?;
         Assessment::new(self.env, self.oracle, self.actions, runner)?.expecting(self.expected_return)

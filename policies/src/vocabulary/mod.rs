@@ -4,7 +4,7 @@ mod builder;
 mod check;
 mod things;
 
-use retort_envs::{Spaces, ViewSpace};
+use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Space, Spaces, ViewSpace};
 use serde::{Deserialize, Serialize};
 
 pub use builder::VocabularyBuilder;
@@ -104,6 +104,40 @@ impl Vocabulary {
     /// The grid, if there is one.
     pub fn view(&self) -> Option<&View> {
         self.view.as_ref()
+    }
+
+    /// Spaces in which its programs run without their environment. Numbers are `f64`, and a mission is one of
+    /// `missions`.
+    ///
+    /// ```
+    /// use retort_policies::Vocabulary;
+    ///
+    /// let vocabulary = Vocabulary::of(retort_envs::make("CartPole-v1", &[])?.spaces())?;
+    /// assert_eq!(vocabulary.spaces(&[])?.observation.to_string(), "obs float64 [4]");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spaces(&self, missions: &[String]) -> Result<Spaces, PolicyError> {
+        let mut fields: Vec<(&String, Space)> = Vec::new();
+        if let Some(View { field, mission, cells }) = &self.view {
+            fields.push((field, Space::View(cells.clone())));
+            fields.extend(mission.iter().map(|field| (field, Space::Text(Discrete::named(missions)))));
+        }
+        for Feature { field, shape, labels, text, .. } in &self.features {
+            if fields.iter().all(|(known, _)| *known != field) {
+                let space = match (text, labels.is_empty() || !shape.is_empty()) {
+                    (true, _) => Space::Text(Discrete::named(labels)),
+                    (_, false) => Discrete::named(labels).into(),
+                    _ => BoxSpace::new(DType::F64, shape).into(),
+                };
+                fields.push((field, space));
+            }
+        }
+        let observation = match &fields[..] {
+            [(_, only)] if !self.dictionary => ObservationSpace::single(only.clone()),
+            _ => ObservationSpace::dict(fields),
+        };
+        let observation = observation.map_err(|error| PolicyError::Vocabulary(error.to_string()))?;
+        Ok(Spaces { observation, action: ActionSpace::named(&self.actions) })
     }
 
     pub(crate) fn movement(&self) -> Option<Movement> {

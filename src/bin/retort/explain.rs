@@ -4,9 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use retort_rl::envs::Spaces;
-use retort_rl::policies::{Interpreter, PolicyError, PolicyFile, Vocabulary};
-use retort_rl::{Dataset, Error, Explain, Side};
+use retort_rl::{Dataset, Error, Explain, Side, load_policy};
 
 use crate::args::PlayArgs;
 use crate::inputs::{load_oracle, stop_on_ctrl_c};
@@ -50,24 +48,18 @@ enum Driver {
 impl ExplainArgs {
     pub fn run(&self) -> Result<Status, Error> {
         if let Some(data) = self.data.as_deref().map(Dataset::open).transpose()? {
-            let (policy, env) = (self.policy(&data.header().spaces)?, self.play.env.of_data_if_any(&data)?);
+            let (policy, env) =
+                (load_policy(&self.policy, &data.header().spaces)?, self.play.env.of_data_if_any(&data)?);
             return self.deliver(Explain::recorded(&policy, &data, env.as_ref()));
         }
         let env = self.play.env.make()?;
-        let policy = self.policy(env.spaces())?;
+        let policy = load_policy(&self.policy, env.spaces())?;
         match &self.oracle {
             Some(name) => {
                 self.deliver(Explain::checked_by(&policy, self.play.check(&env, &*load_oracle(name, &env)?)))
             }
             None => self.deliver(Explain::new(&policy, &env)),
         }
-    }
-
-    fn policy(&self, spaces: &Spaces) -> Result<PolicyFile, Error> {
-        let policy = PolicyFile::load(&self.policy, &Vocabulary::of(spaces)?)?;
-        Interpreter::new(policy.program(), spaces)
-            .map_err(|cause| PolicyError::File { path: self.policy.clone(), cause: Box::new(cause) })?;
-        Ok(policy)
     }
 
     fn deliver(&self, explain: Explain<'_>) -> Result<Status, Error> {

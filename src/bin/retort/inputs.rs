@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use retort_rl::envs::EnvSpec;
-use retort_rl::oracles::{OnnxOracle, Oracle, Random};
-use retort_rl::policies::{Interpreter, Notation, PolicyError, Program, Vocabulary};
-use retort_rl::{ActionMode, Actions, Assessment, Check, Error, Player, Runner};
+use retort_rl::oracles::{Device, Oracle};
+use retort_rl::policies::{Program, Vocabulary};
+use retort_rl::{ActionMode, Actions, Check, Error, Player, Runner};
 
 use crate::args::{ActionsArg, PlayArgs};
 use crate::terminal;
@@ -23,16 +23,11 @@ impl PlayArgs {
     /// Settles how the oracle acts, and holds it to the expected return if one is given.
     pub fn player<'a>(
         &self,
-        env: &EnvSpec,
+        env: &'a EnvSpec,
         oracle: &'a dyn Oracle,
         runner: &Runner,
     ) -> Result<Player<'a>, Error> {
-        if self.expect_return.is_none() {
-            return self.actions().player(env, oracle, runner);
-        }
-        let assessment =
-            Assessment::new(env, oracle, self.actions(), runner)?.expecting(self.expect_return)?;
-        Ok(Player { oracle, mode: assessment.mode })
+        self.check(env, oracle).player(runner)
     }
 
     pub fn actions(&self) -> Actions {
@@ -68,29 +63,12 @@ pub fn read_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
 
 /// Reads a policy that must be able to run in the environment.
 pub fn load_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
-    let program = read_policy(path, env)?;
-    Interpreter::new(&program, env.spaces())
-        .map_err(|cause| PolicyError::File { path: path.into(), cause: Box::new(cause) })?;
-    Ok(program)
+    Ok(retort_rl::load_policy(path, env.spaces())?.program().clone())
 }
 
 /// Loads an oracle, and shows how a model is wired up.
 pub fn load_oracle(name: &Path, env: &EnvSpec) -> Result<Box<dyn Oracle>, Error> {
-    let is = |word: &str| name.as_os_str().eq_ignore_ascii_case(word);
-    let has_extension =
-        |wanted: &str| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    let oracle: Box<dyn Oracle> = if is("accel") {
-        Box::new(OnnxOracle::accel(env.spaces())?)
-    } else if is("random") {
-        Box::new(Random)
-    } else if Notation::of(name).is_some() {
-        Box::new(load_policy(name, env)?)
-    } else if has_extension("onnx") || has_extension("toml") {
-        Box::new(OnnxOracle::load(name, env.spaces())?)
-    } else {
-        let expected = "expected accel, random, or an .onnx, .toml, .policy or .lisp file";
-        return Err(Error::Setting(format!("unknown oracle `{}`: {expected}", name.display())));
-    };
+    let oracle = retort_rl::load_oracle(name, env.spaces(), Device::Cpu)?;
     if let Some(wiring) = oracle.wiring() {
         terminal::note(format_args!("Binding of {}:\n  {}", oracle.name(), wiring.lines.join("\n  ")));
     }

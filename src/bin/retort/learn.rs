@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use retort_rl::policies::{Expr, Program, Vocabulary};
 use retort_rl::{
-    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, OutputFile, Progress, Rollout, Runner, Seeds,
+    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, OutputFile, Rollout, Runner, Seeds,
 };
 use serde_json::json;
 
@@ -80,7 +80,8 @@ pub struct DreamArgs {
 
 impl LearnArgs {
     pub fn run(&self) -> Result<Status, Error> {
-        let (env, runner) = (self.play.env.make()?, self.play.runner().on_progress(print_progress));
+        let (env, runner) =
+            (self.play.env.make()?, self.play.runner().on_progress(|progress| terminal::note(progress)));
         stop_on_ctrl_c(&runner)?;
         if !self.programs.is_empty() {
             return self.learn_from_files(&Vocabulary::of(env.spaces())?, &runner);
@@ -199,20 +200,4 @@ impl DreamArgs {
 
 fn tasks_of(length: Option<usize>) -> String {
     length.map_or("whole episodes".into(), |length| format!("length {length}"))
-}
-
-fn print_progress(progress: &Progress<'_>) {
-    match *progress {
-        Progress::Learned(round) => terminal::note(format_args!(
-            "learning, {}: {}; {} new functions, {} in all",
-            tasks_of(round.length),
-            round.score,
-            round.new_functions,
-            round.functions
-        )),
-        Progress::Evaluated(length, score) => {
-            terminal::note(format_args!("scoring, {}: {score}", tasks_of(length)))
-        }
-        _ => {}
-    }
 }

@@ -13,6 +13,7 @@ mod terminal;
 #[cfg(feature = "train")]
 mod train;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -30,8 +31,14 @@ enum Status {
     Stopped = 130,
 }
 
-fn main() -> ExitCode {
-    let result = match Command::parse() {
+/// Runs the process's own command line.
+pub fn main() -> ExitCode {
+    ExitCode::from(run(std::env::args_os().collect()))
+}
+
+/// Runs a command line, and returns its exit status. The Python package's script calls this too.
+pub fn run(args: Vec<OsString>) -> u8 {
+    let result = match Command::parse_from(args) {
         Command::Distill(args) => args.run(),
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
@@ -54,5 +61,5 @@ fn main() -> ExitCode {
         terminal::note(format_args!("error: {error}"));
         if matches!(error, Error::Stopped) { Status::Stopped } else { Status::BadInput }
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
