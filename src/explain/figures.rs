@@ -18,26 +18,22 @@ struct Row {
     side: Option<Side>,
     label: &'static str,
     value: String,
-    interval: String,
+    /// One episode gives none.
+    interval: Option<String>,
 }
 
-impl Row {
-    fn new(
-        side: Option<Side>,
-        label: &'static str,
-        (value, interval): (f64, [f64; 2]),
-        text: fn(f64) -> String,
-    ) -> Self {
-        Self { side, label, value: text(value), interval: interval.map(text).join(" to ") }
-    }
-}
-
-/// A return, to three decimals if it is small.
-pub(super) fn amount(value: f64) -> String {
-    format!("{value:.*}", if value.abs() < 10.0 { 3 } else { 1 })
+/// How many decimals suit a return.
+pub(super) fn decimals(value: f64) -> usize {
+    if value.abs() < 10.0 { 3 } else { 1 }
 }
 
 pub(super) fn figures(survey: &Survey) -> Vec<Figure> {
+    let row = |side, label, (value, interval): (f64, [f64; 2]), text: &dyn Fn(f64) -> String| Row {
+        side,
+        label,
+        value: text(value),
+        interval: (survey.cases.len() > 1).then(|| interval.map(text).join(" to ")),
+    };
     let [mut solved, mut returns, mut agreement, mut difference] = [const { Vec::new() }; 4];
     for (side, who, whose) in
         [(Side::Program, "Program", "Program's runs"), (Side::Oracle, "Oracle", "Oracle's runs")]
@@ -46,26 +42,22 @@ pub(super) fn figures(survey: &Survey) -> Vec<Figure> {
         let Some(first) = runs.first() else { continue };
         let played = Performance::new(String::new(), survey.mode, runs.iter().map(|run| &run.outcome));
         solved.extend(
-            played
-                .solved
-                .zip(played.solved_interval)
-                .map(|figure| Row::new(Some(side), who, figure, percent)),
+            played.solved.zip(played.solved_interval).map(|figure| row(Some(side), who, figure, &percent)),
         );
-        returns.push(Row::new(Some(side), who, (played.mean_return, played.return_interval), amount));
+        // Clips from the middle of episodes have neither an ending nor a reward.
+        if played.solved.is_some() || runs.iter().any(|run| run.outcome.reward != 0.0) {
+            let text = |value: f64| format!("{value:.*}", decimals(played.mean_return));
+            returns.push(row(Some(side), who, (played.mean_return, played.return_interval), &text));
+        }
         if first.counts.keys().any(|verdict| verdict.oracle.is_some()) {
             let mean: Estimate = runs.iter().map(|run| run.agreement()).collect();
-            agreement.push(Row::new(Some(side), whose, (mean.mean(), mean.clamped_interval()), percent));
+            agreement.push(row(Some(side), whose, (mean.mean(), mean.clamped_interval()), &percent));
         }
     }
-    if let Some(report) = &survey.report {
-        let signed = |value: f64| format!("{}{}", if value < 0.0 { "" } else { "+" }, amount(value));
-        difference.push(Row::new(
-            None,
-            "Program less oracle",
-            (report.return_difference, report.return_difference_interval),
-            signed,
-        ));
-    }
+    difference.extend(survey.report.as_ref().map(|report| {
+        let text = |value: f64| format!("{value:+.*}", decimals(report.oracle.mean_return));
+        row(None, "Program less oracle", (report.return_difference, report.return_difference_interval), &text)
+    }));
     let all = [
         ("Solved", solved),
         ("Return", returns),

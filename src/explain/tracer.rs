@@ -5,6 +5,7 @@ use retort_envs::{EnvSpec, Field, Observation, Space, Spaces, ViewSpace};
 use retort_policies::{Answer, Atom, CallGraph, Gauge, Interpreter, Listing, Memory, PolicyFile, Region};
 
 use super::column::{Column, Table};
+use super::figures::decimals;
 use super::run::{Run, Series};
 use super::scenery::Scenery;
 use super::tile::Tile;
@@ -187,9 +188,10 @@ fn ending(episode: &Episode) -> String {
     };
     let how = match episode.solved {
         Some(true) => "solved in ",
-        _ if !episode.terminated && !episode.truncated => return steps,
+        None if episode.rewards.iter().all(|&reward| reward == 0.0) => return steps,
         Some(false) => "failed after ",
         None => "",
     };
-    format!("{how}{steps}, return {}", super::figures::amount(episode.total_reward()))
+    let total = episode.total_reward();
+    format!("{how}{steps}, return {total:.*}", decimals(total))
 }

@@ -91,6 +91,9 @@ impl Explain<'_> {
 }
 
 impl Walkthrough {
+    /// An episode of up to so many steps, such as a task from `imitate`, is shown whole in every form.
+    const SHORT: usize = 40;
+
     /// The steps that were asked for, or else all of them.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = ExplainedStep<'_>> {
         self.span(usize::MAX).map(|step| self.step(step))
@@ -114,6 +117,7 @@ impl Walkthrough {
 
     /// The steps to show, in a form that shows `usual` of them unless told otherwise.
     pub(super) fn span(&self, usual: usize) -> Range<usize> {
+        let usual = if self.run.steps() <= Self::SHORT { Self::SHORT } else { usual };
         self.first..self.run.steps().min(self.first.saturating_add(self.count.unwrap_or(usual)))
     }
 }

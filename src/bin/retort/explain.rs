@@ -78,6 +78,7 @@ impl ExplainArgs {
             .follow(driver)
             .steps(self.from, self.steps);
         if let Some(path) = &self.out {
+            terminal::note(format_args!("Explaining {name}"));
             let explained = explain.save(path, &runner)?;
             terminal::note(format_args!("Saved to {}", path.display()));
             self.play.json.then(|| terminal::say(serde_json::json!(explained))).transpose()?;

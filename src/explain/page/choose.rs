@@ -60,7 +60,8 @@ impl Shelf<'_> {
         for case in cases {
             let steps: usize = self.survey.cases[case].tallies().map(|run| run.outcome.steps).sum();
             let fits = self.chosen.is_empty() || self.chosen.len() < EPISODES && self.steps + steps <= STEPS;
-            match self.chosen.iter_mut().find(|(own, _)| *own == case) {
+            let cases = &self.survey.cases;
+            match self.chosen.iter_mut().find(|(own, _)| are_alike(&cases[*own], &cases[case])) {
                 Some((_, reason @ "")) => *reason = why,
                 None if fits => {
                     self.chosen.push((case, why));
@@ -70,4 +71,12 @@ impl Shelf<'_> {
             }
         }
     }
+}
+
+/// Whether two seeds gave the same level and the same play, as they do for a level file.
+fn are_alike(first: &Case, second: &Case) -> bool {
+    let same = |(own, other): (&Tally, &Tally)| {
+        own.outcome.start == other.outcome.start && own.counts == other.counts
+    };
+    first.tallies().zip(second.tallies()).all(same)
 }

@@ -5,6 +5,7 @@
 mod choose;
 mod story;
 
+use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -84,6 +85,8 @@ impl Explain<'_> {
             }
             _ => Vec::new(),
         };
+        let starts: HashSet<u64> =
+            survey.cases.iter().filter_map(|case| Some(case.tallies().next()?.outcome.start)).collect();
         let summary = json!({
             "name": self.name,
             "tests": program.size(),
@@ -91,7 +94,7 @@ impl Explain<'_> {
             "oracle": self.source.oracle_name(),
             "mode": survey.mode,
             "is_recorded": matches!(self.source, Source::Data(..)),
-            "distinct_starts": survey.report.as_ref().map(|report| report.distinct_starts),
+            "distinct_starts": starts.len(),
             "has_probabilities": self.source.scores_are_probabilities(),
             "distilled_from": program.source(),
             "text": self.policy.text().trim(),

@@ -32,6 +32,8 @@ struct Staged<'a> {
     #[serde(flatten)]
     run: &'a Run,
     scores: Vec<f32>,
+    /// Whether each action ever has a score. A model of three actions gives the other four none.
+    scored: Vec<bool>,
     map: Option<&'a Map>,
     /// The tiles, side by side in one picture.
     sprites: Option<String>,
@@ -82,9 +84,12 @@ impl Explain<'_> {
 impl<'a> Staged<'a> {
     fn new(run: &'a Run, stories: usize, runner: &Runner) -> Result<Self, Error> {
         let tiles: Vec<Canvas> = run.tiles.values.iter().map(|tile| tile.picture(TILE_SIZE).into()).collect();
+        let is_scored =
+            |action| run.scores.iter().skip(action).step_by(run.actions.len()).any(|&score| score != 0.0);
         Ok(Self {
             run,
             scores: run.scores.iter().map(|score| (score * 1000.0).round() / 1000.0).collect(),
+            scored: (0..run.actions.len()).map(is_scored).collect(),
             map: run.scenery.as_ref().and_then(|scenery| scenery.map.as_ref()),
             sprites: (!tiles.is_empty()).then(|| address(&Canvas::row(&tiles, 0))).transpose()?,
             pictures: pictures(run, stories, runner)?,

@@ -25,10 +25,10 @@ function drawScores(run, step) {
   const width = run.actions.length;
   const scores = run.scores.slice(step * width, (step + 1) * width);
   // Probabilities fill their bars as they are. Values are stretched between the lowest and the highest.
-  const finite = scores.filter((score) => score !== null);
+  const finite = scores.filter((score, action) => score !== null && run.scored[action]);
   const [low, high] = summary.has_probabilities ? [0, 1] : [Math.min(...finite), Math.max(...finite)];
   const rows = scores.flatMap((score, action) => {
-    if (score === null || !run.scored.has(action)) return [];
+    if (score === null || !run.scored[action]) return [];
     const text = summary.has_probabilities ? `${Math.round(100 * score)}%` : figure(score);
     const side = action === run.oracle[step] ? "oracle" : "";
     return [make("span", "", run.actions[action]), bar((score - low) / (high - low || 1), side), make("output", "", text)];

@@ -8,9 +8,6 @@ async function loadRuns(episode) {
   const runs = readData(`story-${episode}`);
   for (const run of runs) {
     run.disagreements = run.oracle.flatMap((action, step) => (action === run.program[step] ? [] : [step]));
-    // An action that the oracle never gives a chance needs no bar.
-    run.scored = new Set();
-    run.scores.forEach((score, index) => (score || !summary.has_probabilities) && run.scored.add(index % run.actions.length));
     if (!run.map) continue;
     run.sheet = Object.assign(new Image(), { src: run.sprites });
     await new Promise((loaded) => run.sheet.addEventListener("load", loaded));
@@ -24,6 +21,8 @@ async function openEpisode(episode, driver, step) {
   if (opening !== player.opening) return;
   $("#episode").value = episode;
   $("#runs").replaceChildren();
+  $("#paths").hidden = !runs[0].map || runs.length < 2;
+  $("#stage").classList.toggle("mapless", !runs[0].map);
   Object.assign(player, {
     runs,
     step,

@@ -1,6 +1,8 @@
 // Numbers over time, with the program's thresholds drawn in. A long run is shown one stretch at a time.
 
-const PLOTTED_STEPS = 250;
+const PLOTTED_STEPS = 120;
+/** The room at the right for the thresholds' figures. */
+const GUTTER = 44;
 
 function stretchAt(step, runs) {
   const last = Math.max(...runs.map((run) => run.taken.length));
@@ -17,7 +19,7 @@ function addPlots(runs, goTo) {
     const isTested = series.thresholds.length || series.labels.length;
     const element = make("div", isTested ? "plot" : "plot untested", make("p", "", make("code", "", series.name), value), canvas);
     canvas.addEventListener("click", (event) => {
-      goTo(Math.round(stretch.first + (event.offsetX / canvas.clientWidth) * stretch.length));
+      goTo(Math.round(stretch.first + (event.offsetX / (canvas.clientWidth - GUTTER)) * stretch.length));
     });
     return [{ index, element, value, canvas }];
   });
@@ -43,7 +45,7 @@ function drawPlot(canvas, runs, followed, index, step, { first, length }) {
   const { thresholds, values } = followed.series[index];
   const bounds = runs.flatMap((run) => run.series[index].range);
   const [low, high] = [Math.min(...bounds), Math.max(...bounds)];
-  const x = (when) => ((when - first) / length) * width;
+  const x = (when) => ((when - first) / length) * (width - GUTTER);
   const y = (value) => height - 6 - ((value - low) / (high - low)) * (height - 12);
 
   for (const run of [...runs.filter((run) => run !== followed), followed]) {
@@ -56,21 +58,18 @@ function drawPlot(canvas, runs, followed, index, step, { first, length }) {
   }
 
   context.fillStyle = colour("differs");
-  followed.disagreements.filter((when) => when >= first && when <= first + length)
+  followed.disagreements.filter((when) => thresholds.length && when >= first && when <= first + length)
     .forEach((when) => context.fillRect(x(when) - 0.75, height - 4, 1.5, 4));
 
   Object.assign(context, { strokeStyle: colour("text"), lineWidth: 1, font: "11px sans-serif", textBaseline: "middle" });
+  context.fillStyle = colour("text");
   context.setLineDash([5, 4]);
   let labelled = Infinity;
   for (const threshold of thresholds) {
-    context.stroke(new Path2D(`M0 ${y(threshold)} H${width}`));
+    context.stroke(new Path2D(`M0 ${y(threshold)} H${width - GUTTER}`));
     if (labelled - y(threshold) < 12) continue;
     labelled = y(threshold);
-    const left = width - context.measureText(threshold).width - 8;
-    context.fillStyle = colour("well");
-    context.fillRect(left, labelled - 6, width - left, 12);
-    context.fillStyle = colour("text");
-    context.fillText(threshold, left + 4, labelled);
+    context.fillText(threshold, width - GUTTER + 4, labelled, GUTTER - 6);
   }
 
   context.fillStyle = colour("faint");

@@ -11,12 +11,13 @@ function listRules(run, goToNext) {
   const rows = summary.lines.map((line, index) => {
     const phrases = line.phrases.map((phrase) => make("span", "", phrase));
     const outcome = make("code", "", line.outcome === null ? "" : `→\u00a0${line.outcome}`);
-    const element = make("tr", "", make("td", "", make("code", "", ...phrases)), make("td", "", outcome));
+    const element = make("tr", "",
+      make("td", "number", index + 1), make("td", "condition", make("code", "", ...phrases)), make("td", "outcome", outcome));
     element.style.setProperty("--depth", line.depth);
     const { share, agreement = null } = uses.get(index) ?? {};
-    element.append(make("td", "", ...(share === undefined ? [] : share ? [percent(share), bar(share)] : ["never"])));
+    element.append(make("td", "measure", ...(share === undefined ? [] : share ? [percent(share), bar(share)] : ["never"])));
     const cells = agreement === null ? [] : [percent(agreement), bar(agreement)];
-    if (hasAgreement) element.append(make("td", cells.length && agreement < POOR_AGREEMENT ? "poor" : "", ...cells));
+    if (hasAgreement) element.append(make("td", cells.length && agreement < POOR_AGREEMENT ? "measure poor" : "measure", ...cells));
     if (fired.has(index)) {
       Object.assign(element, { className: "used", tabIndex: 0, title: "Go to the next step on which this rule acts" });
       const go = () => goToNext((step) => at(run.reasons, step).line === index);
@@ -27,10 +28,10 @@ function listRules(run, goToNext) {
   });
   $("#rules tbody").replaceChildren(...rows.map((row) => row.element));
   $("#agreement-heading").hidden = !hasAgreement;
-  const whose = run.driver === "program" ? "the program's" : summary.is_recorded ? "the recorded" : "the oracle's";
+  const whose = run.driver === "oracle" && summary.is_recorded ? "in the dataset" : `of the ${run.driver}`;
   $("#rules-note").replaceChildren(
     "Tests asked at this step are ", make("span", "true", "true"), " or ", make("span", "false", "false"),
-    `. Figures are over ${whose} ${count(summary.episodes, "run")}. Choose a rule to see it act.`,
+    `. Figures are over ${count(summary.episodes, "run")} ${whose}. Choose a rule to see it act.`,
   );
   listFunctions(run);
 
@@ -66,7 +67,7 @@ function listFunctions(run) {
 function listCalls(calls) {
   $("#calls ol").replaceChildren(...calls.map(({ depth, text, result }) => {
     const kind = result === "true" || result === "false" ? result : "value";
-    const item = make("li", "", make("code", "", text), make("code", kind, result));
+    const item = make("li", "", make("code", "", text), make("span", "", "→"), make("code", kind, result));
     item.style.setProperty("--depth", depth);
     return item;
   }));

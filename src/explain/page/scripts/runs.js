@@ -39,7 +39,11 @@ function addLevel(card, run) {
   const corner = (cell) => [(cell % width) * size, Math.floor(cell / width) * size];
   const middle = (cell) => corner(cell).map((edge) => edge + size / 2);
   const side = run.sheet.height;
-  const paintTile = (on, cell, tile) => on.drawImage(run.sheet, tile * side, 0, side, side, ...corner(cell), size, size);
+  // Small cells leave out the lines between them, which would flicker.
+  const line = size < 64 ? side / 16 : 0;
+  const paintTile = (on, cell, tile) =>
+    on.drawImage(run.sheet, tile * side + line, line, side - line, side - line, ...corner(cell), size, size);
+  const stroke = size / (size < 64 ? 4 : 8);
   cells.forEach((tile, cell) => paintTile(ground.getContext("2d"), cell, tile));
 
   function paintRead(step) {
@@ -58,7 +62,7 @@ function addLevel(card, run) {
 
   /** The whole path faintly, and over it the part walked so far. */
   function paintTrail(step) {
-    Object.assign(context, { strokeStyle: TRAILS[run.driver], lineCap: "round", lineWidth: size / 4 });
+    Object.assign(context, { strokeStyle: TRAILS[run.driver], lineCap: "round", lineWidth: stroke });
     for (const [until, alpha] of [[Infinity, 0.35], [step, 1]]) {
       context.globalAlpha = alpha;
       context.beginPath();
@@ -71,7 +75,7 @@ function addLevel(card, run) {
     context.fillStyle = "#ff4d5e";
     for (const cell of new Set(run.disagreements.map((when) => places[when]))) {
       context.beginPath();
-      context.arc(...middle(cell), size / 4, 0, 2 * Math.PI);
+      context.arc(...middle(cell), stroke, 0, 2 * Math.PI);
       context.fill();
     }
   }

@@ -6,11 +6,12 @@ function drawSummary(open) {
   document.title = `${name} · Retort`;
   $("#name").textContent = name;
   const beside = oracle === null ? "" : summary.is_recorded ? ` against a recording of ${oracle}` : ` against ${oracle} (${mode})`;
-  const distinct = starts !== null && starts < episodes ? `, ${count(starts, "distinct start")}` : "";
-  $("#about").textContent = `${count(tests, "test")}${beside}${env ? ` on ${env}` : ""} · ${count(episodes, "episode")}${distinct} · 95% intervals`;
+  const distinct = starts < episodes ? `, ${count(starts, "distinct start")}` : "";
+  const intervals = episodes > 1 ? " · 95% intervals" : "";
+  $("#about").textContent = `${count(tests, "test")}${beside}${env ? ` on ${env}` : ""} · ${count(episodes, "episode")}${distinct}${intervals}`;
 
   const row = ({ side, label, value, interval }) =>
-    make("div", side ?? "", make("b", "", value), " ", make("span", "", label), make("small", "", interval));
+    make("div", side ?? "", make("b", "", value), " ", make("span", "", label), make("small", "", interval ?? ""));
   const card = ({ name, rows }) => make("div", "card", make("h2", "", name), make("div", "figure", ...rows.map(row)));
   $("#figures").append(...summary.figures.map(card));
   $("#caveats").textContent = summary.caveats.join(" ");
@@ -25,7 +26,7 @@ function drawDisagreements(open) {
   const items = summary.disagreements.map(({ line, program, oracle, share, example }) => {
     const words = make("div", "",
       "The program takes ", make("b", "program", program), " where the oracle takes ", make("b", "oracle", oracle),
-      make("code", "", summary.lines[line].phrases.join("")));
+      make("code", "", `line ${line + 1}: ${summary.lines[line].phrases.join("")}`));
     const show = example ? button("", () => open(example.episode, example.driver, example.step), "Show") : "";
     return make("li", "", make("span", "", percent(share)), words, show);
   });
@@ -39,8 +40,8 @@ function drawFailures(open) {
   const panel = $("#failures");
   panel.hidden = !summary.failures.length;
   for (const { side, count: failed, listed } of summary.failures) {
-    const all = count(summary.episodes, "episode");
-    panel.append(make("p", "", failed ? `The ${side} fails ${failed.toLocaleString("en")} of ${all}.` : `The ${side} fails none of ${all}.`));
+    const some = failed ? failed.toLocaleString("en") : "none";
+    panel.append(make("p", "", `The ${side} fails ${some} of ${count(summary.episodes, "episode")}.`));
     const chips = listed.map(({ name, episode }) =>
       episode === null ? make("span", "", name) : button("", () => open(episode, side, 0), name));
     if (failed > listed.length) chips.push(make("span", "", `and ${failed - listed.length} more`));
