@@ -49,6 +49,8 @@ pub(super) struct Series {
     pub values: Vec<f32>,
     /// The lowest and the highest of its finite values and its thresholds, which never coincide.
     pub range: [f64; 2],
+    /// Whether any rule asks about it.
+    pub is_tested: bool,
     /// Whether it is plotted. A grid world's categories are only named.
     pub is_plotted: bool,
 }

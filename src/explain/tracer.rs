@@ -176,6 +176,7 @@ impl<'a> Tracer<'a> {
             thresholds: gauge.thresholds.clone(),
             values,
             range: if low < high { [low, high] } else { [low - 1.0, high + 1.0] },
+            is_tested: !gauge.atoms.is_empty(),
             is_plotted: gauge.labels.is_empty() || self.view.is_none(),
         }
     }

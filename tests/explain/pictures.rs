@@ -9,12 +9,13 @@ const BLUE: [u8; 3] = [37, 99, 235];
 /// The side of a cell of a 5x5 view.
 const CELL: usize = 34;
 
-/// The yellow cells of the last view in a picture, as distances ahead and to the right of the blue one.
+/// The yellow cells of the view in a picture, as distances ahead and to the right of the blue one.
 fn yellow_cells(pixels: &[[u8; 3]], width: usize) -> Vec<(i8, i8)> {
-    let is_agent =
-        |at: &usize| pixels[*at..].iter().take(CELL + 1).filter(|pixel| **pixel == BLUE).count() == CELL;
-    let corner =
-        (1..pixels.len()).find(|at| is_agent(at) && pixels[at - 1] != BLUE && pixels[*at] == BLUE).unwrap();
+    // The top edge of a blue square of that side.
+    let is_edge = |run: &[[u8; 3]]| {
+        run.iter().enumerate().all(|(x, pixel)| (*pixel == BLUE) == (1..=CELL).contains(&x))
+    };
+    let corner = 1 + pixels.windows(CELL + 2).position(is_edge).unwrap();
     let cells = (0..5).flat_map(|ahead| (-2..=2).map(move |right| (ahead, right)));
     let rim = |(ahead, right): (i8, i8)| {
         (corner + 2 * width + 2 - ahead as usize * CELL * width)

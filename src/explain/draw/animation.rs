@@ -42,7 +42,7 @@ impl Walkthrough {
                 film.as_mut().map(|film| film.picture(step)).transpose()?.flatten().map(Canvas::from);
             let scene =
                 level.as_ref().map(|(board, map)| board.level(map, step)).or(picture).unwrap_or_default();
-            let seen = Canvas::column(&[board.views(step), plots(run, step), facts(step)], GAP / 2);
+            let seen = Canvas::column(&[board.views(step), plots(run, step, true), facts(step)], GAP / 2);
             let thought = Canvas::column(&[heading(step), self.marked_rules(step), calls(step)], GAP / 2);
             let frame = Canvas::column(&[header.clone(), Canvas::row(&[scene, seen, thought], GAP)], GAP / 2)
                 .with_margin();

@@ -4,24 +4,23 @@ use super::canvas::{BLUE, Canvas, GREY, LINE_HEIGHT, PAPER, RED, YELLOW, blend};
 use crate::explain::captions::{Caption, Ink};
 use crate::explain::run::{Run, Series};
 
-const WIDTH: usize = 400;
+const WIDTH: usize = 440;
 const HEIGHT: usize = 56;
 const PIXELS_A_STEP: usize = 4;
 const MOST_PLOTS: usize = 6;
 
-/// The plots of the stretch of steps that holds this one.
-pub(super) fn plots(run: &Run, step: usize) -> Canvas {
-    let plotted = run.series.iter().enumerate().filter(|(_, series)| series.is_plotted).take(MOST_PLOTS);
+/// The plots of the stretch of steps that holds this one. What the program never tests may be left out.
+pub(super) fn plots(run: &Run, step: usize, shows_untested: bool) -> Canvas {
+    let is_wanted = |series: &Series| series.is_plotted && (shows_untested || series.is_tested);
+    let plotted = run.series.iter().enumerate().filter(|(_, series)| is_wanted(series)).take(MOST_PLOTS);
     let is_read = |index| run.reasons.get(step).is_some_and(|reason| reason.series.contains(&index));
     Canvas::column(&plotted.map(|(index, series)| plot(series, step, is_read(index))).collect::<Vec<_>>(), 4)
 }
 
 fn plot(series: &Series, step: usize, is_read: bool) -> Canvas {
     let (mut canvas, [low, high]) = (Canvas::blank(WIDTH, LINE_HEIGHT + HEIGHT), series.range);
-    canvas.write(
-        [0, 0],
-        &Caption::new(format!("{}: ", series.name), Ink::Faint).and(series.reading(step), Ink::Plain),
-    );
+    let reading = Caption::new(format!("{:9} ", series.reading(step)), Ink::Plain);
+    canvas.write([0, 0], &reading.and(&series.name, Ink::Faint));
     canvas.fill([0, LINE_HEIGHT], [WIDTH, HEIGHT], blend(PAPER, if is_read { YELLOW } else { GREY }, 1));
     let row = |value: f64| {
         LINE_HEIGHT

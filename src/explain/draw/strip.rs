@@ -23,7 +23,7 @@ impl Walkthrough {
                 Canvas::text(&[self.heading(step)]),
                 picture.map(Canvas::from).unwrap_or_default(),
                 board.views(step),
-                plots(&self.run, step),
+                plots(&self.run, step, false),
                 Canvas::text(&self.calls(step)),
                 Canvas::text(&self.facts(step, true)),
             ];

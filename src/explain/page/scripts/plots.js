@@ -16,8 +16,8 @@ function addPlots(runs, goTo) {
   const plots = runs[0].series.flatMap((series, index) => {
     if (!series.is_plotted) return [];
     const [value, canvas] = [make("output", ""), make("canvas", "")];
-    const isTested = series.thresholds.length || series.labels.length;
-    const element = make("div", isTested ? "plot" : "plot untested", make("p", "", make("code", "", series.name), value), canvas);
+    const heading = make("p", "", make("code", "", series.name), value);
+    const element = make("div", series.is_tested ? "plot" : "plot untested", heading, canvas);
     canvas.addEventListener("click", (event) => {
       goTo(Math.round(stretch.first + (event.offsetX / (canvas.clientWidth - GUTTER)) * stretch.length));
     });

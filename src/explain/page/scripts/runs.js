@@ -81,7 +81,7 @@ function addLevel(card, run) {
   }
 
   function paintAgent(step) {
-    const reach = Math.max(size, LEVEL_PIXELS / 40) / 2;
+    const reach = Math.max(size, LEVEL_PIXELS / 24) / 2;
     context.translate(...middle(places[step]));
     context.rotate((directions[step] * Math.PI) / 2);
     context.scale(reach, reach);
