@@ -1,4 +1,4 @@
-"""How long the page of a 20,000-step episode takes to open in Chromium, and to show another step.
+"""The processor time that Chromium takes to open the page of a 20,000-step episode, and to show a step.
 
 pip install -r tests/explain/requirements.txt
 cargo build --release && python benches/explain_page.py
@@ -11,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, sync_playwright
 
 RETORT = Path(__file__).parent.parent / "target" / "release" / "retort"
 RUNS = 5
@@ -20,21 +20,19 @@ RULES = "if wall ahead -> left\nif step mod 7 is 0 -> right\notherwise -> forwar
 OPTIONS = ["--oracle", "accel", "--env", "MultiGrid-PerfectMazeXL-v0", "--episodes", "4"]
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-# Milliseconds from the start of loading to the frame in which the first step is drawn.
-WATCH_OPENING = """window.opened = new Promise((done) => {
-  const look = () => document.querySelector("#rules .fired") ? done(performance.now()) : requestAnimationFrame(look);
-  look();
-})"""
-# Milliseconds of script and layout for a jump of the slider.
-JUMP = """() => {
-  const [slider, start] = [document.querySelector("#slider"), performance.now()];
-  for (let step = 1000; step <= 20000; step += 1000) {
-    slider.value = step;
-    slider.dispatchEvent(new Event("input"));
-    document.body.offsetHeight;
-  }
-  return (performance.now() - start) / 20;
+JUMPS = 20
+JUMP = """(step) => {
+  const slider = document.querySelector("#slider");
+  slider.value = step;
+  slider.dispatchEvent(new Event("input"));
+  return new Promise(requestAnimationFrame);
 }"""
+
+
+def busy(session: CDPSession) -> float:
+    """The milliseconds of processor time that the page's main thread has used."""
+    metrics = session.send("Performance.getMetrics")["metrics"]
+    return 1000 * float(next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration"))
 
 
 def main() -> None:
@@ -47,11 +45,15 @@ def main() -> None:
         openings, jumps = [], []
         for _ in range(RUNS):
             page = browser.new_page(viewport={"width": 1366, "height": 800})
-            page.add_init_script(WATCH_OPENING)
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
             page.goto(html.as_uri())
-            openings.append(page.evaluate("window.opened"))
+            page.wait_for_selector("#rules .fired")
+            openings.append(busy(session))
             assert page.inner_text("#position") == "Step 0 of 20402"
-            jumps.append(page.evaluate(JUMP))
+            for jump in range(JUMPS):
+                page.evaluate(JUMP, 1000 * (jump + 1))
+            jumps.append((busy(session) - openings[-1]) / JUMPS)
             page.close()
         print(f"page   {html.stat().st_size / 1e6:.1f} MB")
         print(f"opens  {statistics.median(openings):.0f} ms")

@@ -5,6 +5,8 @@ use std::ops::Range;
 use retort_policies::{Call, Line};
 
 use super::Walkthrough;
+use super::reasoning::Reasoning;
+use crate::Side;
 
 /// What a piece of text means, which decides its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +106,7 @@ impl Walkthrough {
                 format!("  oracle: {oracle}{chance}"),
                 if oracle == told.program { Ink::Faint } else { Ink::Differs },
             );
-            if told.taken != oracle && self.run.driver == crate::Side::Oracle {
+            if told.taken != oracle && self.run.driver == Side::Oracle {
                 heading = heading.and(format!("  drawn: {}", told.taken), Ink::Faint);
             }
         }
@@ -115,7 +117,7 @@ impl Walkthrough {
     pub(super) fn calls(&self, step: usize) -> Vec<Caption> {
         /// Results line up, but for calls longer than this.
         const WIDEST_ALIGNED: usize = 44;
-        let calls = self.run.reasons.get(step).map_or(&[][..], |reason| &reason.calls);
+        let calls = self.run.reasons.get(step).map_or(&[][..], Reasoning::calls);
         let texts: Vec<_> =
             calls.iter().map(|call| Caption::new("  ".repeat(call.depth) + &call.text, Ink::Plain)).collect();
         let width =

@@ -1,3 +1,4 @@
+use retort_policies::Listing;
 use serde::Serialize;
 
 use super::Explain;
@@ -25,7 +26,7 @@ pub struct Overview {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RuleUse {
-    /// The index of its line in the program's [`Listing`](retort_policies::Listing).
+    /// The index of its line in the program's [`Listing`].
     pub line: usize,
     /// Its text.
     pub rule: String,
@@ -62,7 +63,7 @@ impl Explain<'_> {
     }
 }
 
-fn rule_uses(survey: &Survey, listing: &retort_policies::Listing, driver: Side) -> Vec<RuleUse> {
+fn rule_uses(survey: &Survey, listing: &Listing, driver: Side) -> Vec<RuleUse> {
     let shares = survey.shares(&[driver]);
     let acting =
         listing.lines().iter().enumerate().filter(|(_, line)| line.outcome.is_some() && !shares.is_empty());

@@ -11,8 +11,11 @@ pub(super) struct Reasoning {
     pub line: usize,
     /// Each phrase that was asked: its line, its index there, and whether it was true.
     pub marks: Vec<(usize, usize, bool)>,
-    /// What was asked or called, in order.
-    pub calls: Vec<Call>,
+    /// The same phrases in words, for rule text. A page has them in its listing.
+    #[serde(skip)]
+    tests: Vec<Call>,
+    /// The calls made, for Lisp.
+    calls: Vec<Call>,
     /// The cells read from this step's view.
     pub cells: Vec<(i8, i8)>,
     /// Those read from the view before.
@@ -21,6 +24,13 @@ pub(super) struct Reasoning {
     pub recalled_cells: Vec<(i8, i8)>,
     /// The series read from this step's observation.
     pub series: Vec<usize>,
+}
+
+impl Reasoning {
+    /// What was asked or called, in order.
+    pub fn calls(&self) -> &[Call] {
+        if self.calls.is_empty() { &self.tests } else { &self.calls }
+    }
 }
 
 impl Tracer<'_> {
@@ -43,13 +53,13 @@ impl Tracer<'_> {
         });
         let is_read =
             |&index: &usize| resting_on(Basis::Current).any(|atom| self.gauges[index].atoms.contains(&atom));
+        let calls =
+            self.graph.as_ref().map(|graph| graph.calls(trace, |cell| self.kind_in(cell, observation)));
         Reasoning {
             line,
             marks: asked.iter().map(|asked| (asked.line, asked.phrase, asked.holds)).collect(),
-            calls: match &self.graph {
-                Some(graph) => graph.calls(trace, |cell| self.kind_in(cell, observation)),
-                None => tests.collect(),
-            },
+            tests: if calls.is_none() { tests.collect() } else { Vec::new() },
+            calls: calls.unwrap_or_default(),
             cells: cells(Basis::Current),
             previous_cells: cells(Basis::Previous),
             recalled_cells: cells(Basis::Memory),

@@ -108,7 +108,7 @@ impl Walkthrough {
             oracle: run.oracle.get(step).map(|&action| &*run.actions[action]),
             scores: run.scores_at(step),
             rule: self.listing.lines()[reason.line].to_string(),
-            calls: &reason.calls,
+            calls: reason.calls(),
             cells_read: &reason.cells,
             previous_cells_read: &reason.previous_cells,
             memory: &run.memories[step].items,

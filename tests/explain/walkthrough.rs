@@ -1,6 +1,8 @@
 //! One episode, step by step.
 
-use retort_rl::{Check, Explain, Runner, Side, Walkthrough};
+use retort_rl::envs::{ActionSpace, Channel, ObservationSpace, Space, Spaces, ViewSpace};
+use retort_rl::policies::{Notation, PolicyFile, Vocabulary};
+use retort_rl::{Check, Dataset, DatasetWriter, Episode, Explain, Header, Runner, Side, Walkthrough};
 
 use crate::support::*;
 
@@ -122,4 +124,42 @@ fn names_cannot_steer_a_terminal() {
     let text = Explain::new(&policy, &env).name("a\u{7}\rb").walkthrough(&Runner::new()).unwrap().to_text();
     assert!(text.contains(MARKUP) && text.contains("broken: NaN"));
     assert!(text.chars().all(|letter| letter == '\n' || !letter.is_control()));
+}
+
+#[test]
+fn a_view_with_words_of_its_own_is_drawn_from_a_dataset_alone() {
+    let channels =
+        vec![Channel { name: "kind".into(), words: ["empty", "wall", "tree"].map(String::from).into() }];
+    let view = Space::View(ViewSpace { size: 3, channels, motion: None });
+    let spaces = Spaces {
+        observation: ObservationSpace::single(view).unwrap(),
+        action: ActionSpace::named(["chop", "walk"]),
+    };
+    let mut episode = Episode::new(&spaces.observation, 0);
+    for _ in 0..2 {
+        episode
+            .observations
+            .push_blank()
+            .values("obs")
+            .unwrap()
+            .copy_from_slice(&[1u8, 0, 0, 0, 2, 0, 0, 0, 9]);
+    }
+    (episode.actions, episode.driver.best, episode.rewards, episode.truncated) =
+        (vec![1], vec![1], vec![0.0], true);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("forest.retort");
+    let mut writer = DatasetWriter::create(&path, &Header::of_spaces(spaces.clone(), "woodcutter")).unwrap();
+    writer.push(&episode).unwrap();
+    writer.finish().unwrap();
+
+    let rules = "if tree ahead -> chop \n otherwise -> walk";
+    let policy = PolicyFile::parse(rules, Notation::Rules, &Vocabulary::of(&spaces).unwrap()).unwrap();
+    let (data, runner) = (Dataset::open(&path).unwrap(), Runner::new());
+    let explain = Explain::recorded(&policy, &data, None);
+    let expected = "step 0: chop  oracle: walk\n #  .  .   tree ahead  true\n . [t] .   rule: if tree ahead -> chop\n .  ^  *\n";
+    assert!(explain.walkthrough(&runner).unwrap().to_text().ends_with(expected));
+    for name in ["a.html", "a.png", "a.gif"] {
+        explain.save(&folder.path().join(name), &runner).unwrap();
+    }
+    assert!(explain.follow(Some(Side::Program)).walkthrough(&runner).is_err());
 }

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus as Generator;
 use rand::{RngExt, SeedableRng};
 use retort_envs::{Observations, ViewSpace};
-use retort_policies::{Answer, Basis, Interpreter, Listing, Notation, Program};
+use retort_policies::{Answer, Basis, CallGraph, Interpreter, Listing, Notation, PolicyFile, Program};
 
 use crate::support::*;
 
@@ -122,4 +122,18 @@ fn gauges_gather_the_thresholds_of_each_sum() {
     assert_eq!((told[2].0, gauges[2].labels.len(), told[3].0, told.len()), ("weather", 4, "step", 14));
     let number = |name| observations.at(0).number(name).unwrap();
     assert_eq!(gauges[1].read(observations.at(0)), number("speed") - 2.0 * number("température"));
+}
+
+#[test]
+fn the_last_call_of_any_lisp_program_gives_its_action() {
+    let (maze, mut rng) = (maze(), Generator::seed_from_u64(3));
+    for seed in 0..200 {
+        let lisp = random_program_of(1..=14, maze.spaces(), seed).to_file_text(Notation::Lisp).unwrap();
+        let file = PolicyFile::parse(&lisp, Notation::Lisp, rules("otherwise -> left").vocabulary()).unwrap();
+        let graph = CallGraph::of(&file).unwrap().unwrap();
+        for (action, trace) in traces(file.program(), &scrambled_views(maze.spaces(), 10, &mut rng)) {
+            let last = graph.calls(&trace, |_| "some".into()).pop().unwrap();
+            assert_eq!(last.result, format!("{}-action", maze.spaces().action.labels()[action]), "{lisp}");
+        }
+    }
 }

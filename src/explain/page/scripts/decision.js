@@ -14,10 +14,14 @@ function drawDecision(run, step) {
   $("#verdict").replaceChildren(...lines);
   drawScores(run, step);
 
-  const memory = [...(at(run.memories, step)?.items ?? []), ...(run.has_clock && !isOver ? [["step", String(step)]] : [])];
+  const memory = [
+    ...(at(run.memories, step)?.items ?? []),
+    ...(run.has_clock && !isOver ? [["step", String(step)]] : []),
+  ];
   drawPairs($("#memory"), memory);
   const read = at(run.reasons, step)?.series ?? [];
-  const named = (series, index) => (series.is_plotted ? [] : [[series.name, reading(series, step), read.includes(index)]]);
+  const named = (series, index) =>
+    series.is_plotted ? [] : [[series.name, reading(series, step), read.includes(index)]];
   drawPairs($("#readings"), run.series.flatMap(named));
 }
 
@@ -31,14 +35,23 @@ function drawScores(run, step) {
     if (score === null || !run.scored[action]) return [];
     const text = summary.has_probabilities ? `${Math.round(100 * score)}%` : figure(score);
     const side = action === run.oracle[step] ? "oracle" : "";
-    return [make("span", "", run.actions[action]), bar((score - low) / (high - low || 1), side), make("output", "", text)];
+    return [
+      make("span", "", run.actions[action]),
+      bar((score - low) / (high - low || 1), side),
+      make("output", "", text),
+    ];
   });
   $("#scores").replaceChildren(...rows);
-  $("#scores-note").textContent = rows.length ? `The oracle's ${summary.has_probabilities ? "probabilities" : "values"}` : "";
+  $("#scores-note").textContent = rows.length
+    ? `The oracle's ${summary.has_probabilities ? "probabilities" : "values"}`
+    : "";
 }
 
 function drawPairs(panel, pairs) {
   panel.hidden = !pairs.length;
-  const rows = pairs.flatMap(([name, value, isRead]) => [make("dt", "", name), make("dd", isRead ? "read" : "", value)]);
+  const rows = pairs.flatMap(([name, value, isRead]) => [
+    make("dt", "", name),
+    make("dd", isRead ? "read" : "", value),
+  ]);
   panel.querySelector("dl").replaceChildren(...rows);
 }

@@ -38,7 +38,9 @@ function follow(run) {
   $("#timeline").className = run.driver;
   $("#jumps").hidden = !run.oracle.length;
   const isCut = run.taken.length < run.length;
-  $("#cut").textContent = isCut ? `The page holds the first ${count(run.taken.length, "step")} of this run.` : "";
+  $("#cut").textContent = isCut
+    ? `The page holds the first ${count(run.taken.length, "step")} of this run.`
+    : "";
   setPlaying(false);
   redraw();
 }
@@ -109,7 +111,13 @@ function onKey(event) {
 }
 
 function listen() {
-  const buttons = { back: "arrowleft", forward: "arrowright", play: " ", "next-disagreement": "n", "previous-disagreement": "p" };
+  const buttons = {
+    back: "arrowleft",
+    forward: "arrowright",
+    play: " ",
+    "next-disagreement": "n",
+    "previous-disagreement": "p",
+  };
   for (const [id, key] of Object.entries(buttons)) $(`#${id}`).addEventListener("click", COMMANDS[key]);
   $("#slider").addEventListener("input", (event) => seek(event.target.valueAsNumber));
   $("#episode").addEventListener("change", (event) => openEpisode(event.target.value, player.run.driver, 0));
@@ -120,6 +128,8 @@ function listen() {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 }
 
-$("#episode").append(...summary.stories.map(({ name, why }, index) => new Option(why ? `${name}: ${why}` : name, index)));
+$("#episode").append(
+  ...summary.stories.map(({ name, why }, index) => new Option(why ? `${name}: ${why}` : name, index)),
+);
 drawSummary((...place) => openEpisode(...place).then(() => $("#player").scrollIntoView({ block: "start" })));
 openEpisode(0, summary.opening.driver, summary.opening.step).then(listen);

@@ -49,19 +49,31 @@ function drawPlot(canvas, runs, followed, index, step, { first, length }) {
   const y = (value) => height - 6 - ((value - low) / (high - low)) * (height - 12);
 
   for (const run of [...runs.filter((run) => run !== followed), followed]) {
-    Object.assign(context, { strokeStyle: colour(run.driver), globalAlpha: run === followed ? 1 : 0.35, lineWidth: 1.5, lineJoin: "round" });
+    Object.assign(context, {
+      strokeStyle: colour(run.driver),
+      globalAlpha: run === followed ? 1 : 0.35,
+      lineWidth: 1.5,
+      lineJoin: "round",
+    });
     context.beginPath();
     run.series[index].values.slice(first, first + length + 1).forEach((value, offset, all) => {
-      if (value !== null) context[all[offset - 1] === null ? "moveTo" : "lineTo"](x(first + offset), y(value));
+      if (value !== null)
+        context[all[offset - 1] === null ? "moveTo" : "lineTo"](x(first + offset), y(value));
     });
     context.stroke();
   }
 
   context.fillStyle = colour("differs");
-  followed.disagreements.filter((when) => thresholds.length && when >= first && when <= first + length)
+  followed.disagreements
+    .filter((when) => thresholds.length && when >= first && when <= first + length)
     .forEach((when) => context.fillRect(x(when) - 0.75, height - 4, 1.5, 4));
 
-  Object.assign(context, { strokeStyle: colour("text"), lineWidth: 1, font: "11px sans-serif", textBaseline: "middle" });
+  Object.assign(context, {
+    strokeStyle: colour("text"),
+    lineWidth: 1,
+    font: "11px sans-serif",
+    textBaseline: "middle",
+  });
   context.fillStyle = colour("text");
   context.setLineDash([5, 4]);
   let labelled = Infinity;

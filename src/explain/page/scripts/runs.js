@@ -2,7 +2,12 @@
 
 /** Levels are dark in either theme. */
 const TRAILS = { program: "#6ea0ff", oracle: "#ffa94d" };
-const HEADINGS = [[1, 0], [0, 1], [-1, 0], [0, -1]];
+const HEADINGS = [
+  [1, 0],
+  [0, 1],
+  [-1, 0],
+  [0, -1],
+];
 const LEVEL_PIXELS = 680;
 
 /** Adds a run's card, and returns the function that draws a step on it. */
@@ -46,6 +51,8 @@ function addLevel(card, run) {
   const stroke = size / (size < 64 ? 4 : 8);
   cells.forEach((tile, cell) => paintTile(ground.getContext("2d"), cell, tile));
 
+  const disputed = new Set(run.disagreements.map((when) => places[when]));
+
   function paintRead(step) {
     const [dx, dy] = HEADINGS[directions[step]];
     const [left, top] = corner(places[step]);
@@ -63,7 +70,10 @@ function addLevel(card, run) {
   /** The whole path faintly, and over it the part walked so far. */
   function paintTrail(step) {
     Object.assign(context, { strokeStyle: TRAILS[run.driver], lineCap: "round", lineWidth: stroke });
-    for (const [until, alpha] of [[Infinity, 0.35], [step, 1]]) {
+    for (const [until, alpha] of [
+      [Infinity, 0.35],
+      [step, 1],
+    ]) {
       context.globalAlpha = alpha;
       context.beginPath();
       for (const [, from, to] of trail.filter(([when]) => when <= until)) {
@@ -73,7 +83,7 @@ function addLevel(card, run) {
       context.stroke();
     }
     context.fillStyle = "#ff4d5e";
-    for (const cell of new Set(run.disagreements.map((when) => places[when]))) {
+    for (const cell of disputed) {
       context.beginPath();
       context.arc(...middle(cell), stroke, 0, 2 * Math.PI);
       context.fill();

@@ -8,7 +8,8 @@ function drawViews(run, step) {
   const visited = at(run.memories, step)?.visited;
   $("#visits").hidden = !run.memories.table.some((memory) => memory.visited.length);
   drawView($("#view"), run, step, { read: reason?.cells, recalled: reason?.recalled_cells, visited });
-  if (run.looks_back) drawView($("#previous-view"), run, Math.max(step - 1, 0), { read: reason?.previous_cells });
+  if (run.looks_back)
+    drawView($("#previous-view"), run, Math.max(step - 1, 0), { read: reason?.previous_cells });
 }
 
 /** `marks` lists, under each class name, the cells that get it, as distances ahead and to the right. */
@@ -24,7 +25,8 @@ function drawView(grid, run, step, marks) {
     return cell;
   });
   const cellAt = ([ahead, right]) => cells[(size - 1 - ahead) * size + (size - 1) / 2 + right];
-  for (const [name, places] of Object.entries(marks)) places?.forEach((place) => cellAt(place).classList.add(name));
+  for (const [name, places] of Object.entries(marks))
+    places?.forEach((place) => cellAt(place).classList.add(name));
   const own = cellAt([0, 0]);
   own.classList.add("agent");
   own.classList.toggle("laden", own.title !== "empty");
