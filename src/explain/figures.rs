@@ -34,7 +34,7 @@ pub(super) fn figures(survey: &Survey) -> Vec<Figure> {
         value: text(value),
         interval: (survey.cases.len() > 1).then(|| interval.map(text).join(" to ")),
     };
-    let [mut solved, mut returns, mut agreement, mut difference] = [const { Vec::new() }; 4];
+    let [mut solved, mut returns, mut agreement] = [const { Vec::new() }; 3];
     for (side, who, whose) in
         [(Side::Program, "Program", "Program's runs"), (Side::Oracle, "Oracle", "Oracle's runs")]
     {
@@ -54,15 +54,10 @@ pub(super) fn figures(survey: &Survey) -> Vec<Figure> {
             agreement.push(row(Some(side), whose, (mean.mean(), mean.clamped_interval()), &percent));
         }
     }
-    difference.extend(survey.report.as_ref().map(|report| {
+    returns.extend(survey.report.as_ref().map(|report| {
         let text = |value: f64| format!("{value:+.*}", decimals(report.oracle.mean_return));
-        row(None, "Program less oracle", (report.return_difference, report.return_difference_interval), &text)
+        row(None, "Difference", (report.return_difference, report.return_difference_interval), &text)
     }));
-    let all = [
-        ("Solved", solved),
-        ("Return", returns),
-        ("Agreement", agreement),
-        ("Return, seed by seed", difference),
-    ];
+    let all = [("Solved", solved), ("Agreement", agreement), ("Return", returns)];
     all.into_iter().filter(|(_, rows)| !rows.is_empty()).map(|(name, rows)| Figure { name, rows }).collect()
 }
