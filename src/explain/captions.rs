@@ -44,8 +44,10 @@ impl Caption {
 impl Walkthrough {
     /// The title, and how the episode went.
     pub(super) fn header(&self, span: &Range<usize>) -> Vec<Caption> {
-        let part = (span.len() < self.run.length)
-            .then(|| format!("; steps {} to {} are shown", span.start, span.end - 1));
+        let part = (span.len() < self.run.length).then(|| match span.len() {
+            1 => format!("; step {} is shown", span.start),
+            _ => format!("; steps {} to {} are shown", span.start, span.end - 1),
+        });
         vec![
             Caption::new(&self.title, Ink::Plain),
             Caption::new(self.run.ending.clone() + &part.unwrap_or_default(), Ink::Faint),

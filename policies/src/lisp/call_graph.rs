@@ -3,6 +3,8 @@
 //! Nothing here reads an observation: reduction logs every call that could be made, and the interpreter's
 //! answers select among them.
 
+use std::collections::HashMap;
+
 use super::call_log::{Callee, Guard, Logged};
 use super::definitions::{Definitions, constant_word};
 use super::reduce::{Value, ValueId, log_calls};
@@ -96,14 +98,9 @@ impl<'a> CallGraph<'a> {
 
     /// The calls behind a [trace](crate::Interpreter::trace). `kind_in` names the kind of object in a cell.
     pub fn calls(&self, trace: &[Answer], kind_in: impl Fn(Region) -> String) -> Vec<Call> {
-        let mut is_open: Vec<bool> = Vec::new();
-        for Guard { outer, needs } in &self.guards {
-            let is_met = |(value, wanted)| self.truth(value, trace) == Some(wanted);
-            is_open.push(outer.is_none_or(|outer| is_open[outer]) && needs.is_some_and(is_met));
-        }
         let mut calls: Vec<Call> = Vec::new();
         let mut hidden_below = usize::MAX;
-        for call in self.calls.iter().filter(|call| call.guard.is_none_or(|guard| is_open[guard])) {
+        for call in self.needed(trace) {
             if call.depth > hidden_below {
                 continue;
             }
@@ -124,6 +121,30 @@ impl<'a> CallGraph<'a> {
             calls.push(Call { depth: call.depth, text: self.text(call, trace, &kind_in), result });
         }
         calls
+    }
+
+    /// The calls that are in no branch that was passed over, and whose result does not only feed one.
+    fn needed(&self, trace: &[Answer]) -> Vec<&Logged> {
+        let mut is_open: Vec<bool> = Vec::new();
+        for Guard { outer, needs } in &self.guards {
+            let is_met = |(value, wanted)| self.truth(value, trace) == Some(wanted);
+            is_open.push(outer.is_none_or(|outer| is_open[outer]) && needs.is_some_and(is_met));
+        }
+        // Whatever uses a value was logged after the call that made it.
+        let (mut is_used, mut needed) = (HashMap::new(), Vec::new());
+        for call in self.calls.iter().rev() {
+            let is_needed =
+                call.guard.is_none_or(|guard| is_open[guard]) && is_used.get(&call.result) != Some(&false);
+            needed.extend(is_needed.then_some(call));
+            let Callee::Primitive(primitive) = call.callee else { continue };
+            let first = is_needed.then(|| self.truth(call.arguments[0], trace)).flatten();
+            for (place, argument) in call.arguments.iter().enumerate() {
+                let is_passed_over = primitive.needs(place).is_some_and(|wanted| first != Some(wanted));
+                *is_used.entry(*argument).or_default() |= is_needed && !is_passed_over;
+            }
+        }
+        needed.reverse();
+        needed
     }
 
     fn text(&self, call: &Logged, trace: &[Answer], kind_in: &impl Fn(Region) -> String) -> String {

@@ -44,6 +44,17 @@ pub(super) struct Guard {
     pub needs: Option<(ValueId, bool)>,
 }
 
+impl Primitive {
+    /// What its first argument must be for the one at `place` to matter, if that depends on it.
+    pub(super) fn needs(self, place: usize) -> Option<bool> {
+        match (self, place) {
+            (Self::If | Self::And, 1) => Some(true),
+            (Self::If, 2) | (Self::Or, 1) => Some(false),
+            _ => None,
+        }
+    }
+}
+
 impl Reducer<'_> {
     fn open_log(&mut self) -> Option<&mut CallLog> {
         self.log.as_mut().filter(|log| log.calls.len() + log.guards.len() < MOST_CALLS)
@@ -66,11 +77,8 @@ impl Reducer<'_> {
     /// Works out a function's next argument, which `if`, `and` and `or` may not need.
     pub(super) fn as_argument_of<T>(&mut self, function: ValueId, inner: impl FnOnce(&mut Self) -> T) -> T {
         let Value::Partial(primitive, given, _) = &self.values[function] else { return inner(self) };
-        match (primitive, &given[..]) {
-            (Primitive::If | Primitive::And, &[first]) => self.guarded(Some((first, true)), inner),
-            (Primitive::If, &[first, _]) | (Primitive::Or, &[first]) => {
-                self.guarded(Some((first, false)), inner)
-            }
+        match (primitive, primitive.needs(given.len())) {
+            (_, Some(wanted)) => self.guarded(Some((given[0], wanted)), inner),
             // These put their test to other observations.
             (Primitive::Previously | Primitive::Ever, _) => self.guarded(None, inner),
             _ => inner(self),
