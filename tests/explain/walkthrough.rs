@@ -167,7 +167,7 @@ fn a_view_with_words_of_its_own_is_drawn_from_a_dataset_alone() {
 #[test]
 fn an_argument_that_a_function_passes_over_is_not_called() {
     let lisp = "(lambda (lambda (#(lambda (lambda (lambda (if (eq-obj? (get $2 2 1) wall-obj) $1 $0)))) $1
-        (#(lambda (if (eq-obj? (get $0 2 1) empty-obj) right-action left-action)) $1) forward-action)))";
+        (#(lambda (if (eq-obj? (get $0 2 1) wall-obj) right-action left-action)) $1) forward-action)))";
     let is_called = |drawing| calls(&walk(drawing, lisp), 0).iter().any(|call| call.starts_with("(f1 map)"));
     assert!(is_called(">#G") && !is_called(">.G"));
 }
