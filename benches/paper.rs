@@ -122,7 +122,7 @@ fn library(bench: &Bench) -> Outcome {
     let (grammar, vocabulary) = (&bench.grammar, bench.grammar.dsl().vocabulary());
     let drawn = Dreams { count: 10_000, distinct: true, seed: bench.seed, ..Dreams::default() }
         .programs(grammar, &bench.runner)?;
-    let tasks: Vec<Task> = (5..=30).flat_map(|length| Cut::paper(length).tasks(&bench.episodes)).collect();
+    let tasks: Vec<Task> = (4..=30).flat_map(|length| Cut::paper(length).tasks(&bench.episodes)).collect();
     let attempts = Exact { effort: 0.01, ..Exact::default() }.solve(&tasks, grammar, &bench.runner)?;
     let mut corpora: Vec<(&str, Vec<Expr>)> = vec![
         ("random", drawn.iter().filter_map(|sequence| grammar.program(sequence)).collect()),

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rand::RngExt;
 use retort_envs::{Env, EnvSpec, Observations};
-use retort_policies::{Expr, Head, Primitive};
+use retort_policies::{Expr, Head, Type};
 
 use crate::grammar::{Columns, fingerprint};
 use crate::seeds::{Generator, Purpose, generator};
@@ -14,11 +14,13 @@ const MAZES: &str = "PerfectMazeSmall PerfectMazeMedium PerfectMazeLarge Perfect
     SixteenRooms SixteenRoomsFewerDoors Labyrinth Labyrinth2 SmallCorridor LargeCorridor Maze Maze2 Maze3";
 /// Dreams are made in lots of this many, each with a generator of its own.
 const LOT: usize = 1024;
-/// The lots drawn at once, and how many such draws may add nothing before the grammar is taken to be exhausted.
+/// The lots drawn at once.
 const LOTS: usize = 16;
+/// The grammar is taken to be exhausted once so many draws have each added fewer programs than this.
 const FRUITLESS_DRAWS: usize = 16;
-/// A longer program is drawn again.
-const LONGEST: usize = 1024;
+const FRUITFUL: usize = 64;
+/// A program that takes more draws of a production is given up.
+const MOST_DRAWS: usize = 1024;
 
 /// One training example.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,30 +113,26 @@ impl Dreams {
             return Err(Error::Setting(format!("dreams number up to {}, {limits}", Self::MAX_COUNT)));
         }
         let chances: Vec<f64> = grammar.productions().iter().map(|one| one.log_probability.exp()).collect();
-        let probes = Columns::random(grammar.dsl().side(), grammar.dsl().kinds(), 8);
+        let probes = Columns::random(grammar.dsl().side(), grammar.dsl().kinds(), 4);
         let (mut programs, mut meanings, mut lots, mut fruitless) =
             (Vec::new(), HashSet::default(), 0..LOTS, 0);
         while programs.len() < self.count {
             let drawn = runner.map(&lots.clone().collect::<Vec<_>>(), |lot| {
-                let mut rng = self.generator(2 * lot);
-                let drawn = (0..LOT).filter_map(|_| draw(grammar, &chances, self.depth, &mut rng));
-                let judged = drawn.filter_map(|program| match self.distinct {
-                    true => {
-                        Some((fingerprint(pointed(&grammar.program(&program)?.inlined(), &probes)?), program))
-                    }
-                    false => Some((0, program)),
-                });
-                runner.go_on().map(|()| judged.collect::<Vec<_>>())
+                let (probes, rng) = (self.distinct.then_some(&probes), self.generator(2 * lot));
+                let mut drawer =
+                    Drawer { grammar, chances: &chances, probes, rng, sequence: Vec::new(), draws_left: 0 };
+                let draw = |_| runner.go_on().map(|()| drawer.program(self.depth)).transpose();
+                (0..LOT).filter_map(draw).collect::<Result<Vec<_>, Error>>()
             })?;
             let (before, fresh) = (programs.len(), drawn.into_iter().flatten());
             programs.extend(
-                fresh.filter(|(meaning, _)| !self.distinct || meanings.insert(*meaning)).map(|one| one.1),
+                fresh.filter(|(_, meaning)| !self.distinct || meanings.insert(*meaning)).map(|one| one.0),
             );
             (lots, fruitless) =
-                (lots.end..lots.end + LOTS, fruitless + usize::from(programs.len() == before));
-            if fruitless == FRUITLESS_DRAWS {
+                (lots.end..lots.end + LOTS, fruitless + usize::from(programs.len() < before + FRUITFUL));
+            if fruitless == FRUITLESS_DRAWS && programs.len() < self.count {
                 return Err(Error::Setting(format!(
-                    "the grammar gives only {before} such programs at this depth"
+                    "the grammar gives only about {before} such programs at this depth"
                 )));
             }
         }
@@ -163,27 +161,65 @@ impl Dreams {
     }
 }
 
-fn draw(grammar: &Grammar, chances: &[f64], depth: usize, rng: &mut Generator) -> Option<Vec<ProductionId>> {
-    let mut cursor = grammar.cursor(depth);
-    while cursor.hole().is_some() && cursor.sequence().len() < LONGEST {
-        let chance = |id: ProductionId| chances[usize::from(id)];
-        let mut left = rng.random::<f64>() * cursor.legal().map(chance).sum::<f64>();
-        cursor.push(cursor.legal().find(|&id| {
-            left -= chance(id);
-            left <= 0.0
-        })?);
-    }
-    cursor.finish()
+/// Draws programs from a grammar. With probes, any part that is pointless on them is drawn again.
+struct Drawer<'a> {
+    grammar: &'a Grammar,
+    chances: &'a [f64],
+    probes: Option<&'a Columns>,
+    rng: Generator,
+    sequence: Vec<ProductionId>,
+    draws_left: usize,
 }
 
-/// The term's value on the probes, unless some part of it is pointless.
-fn pointed(term: &Expr, probes: &Columns) -> Option<Vec<u64>> {
-    let values: Vec<Vec<u64>> =
-        term.arguments.iter().map(|part| pointed(part, probes)).collect::<Option<_>>()?;
-    let value = match term.head {
-        Head::Primitive(Primitive::Get) => probes.evaluate(term, &[]),
-        _ => probes.apply(&term.head, &values.iter().map(Vec::as_slice).collect::<Vec<_>>()),
-    };
-    let is_always = |word: u64| value.len() == probes.words && value.iter().all(|&own| own == word);
-    (!is_always(0) && !is_always(u64::MAX) && !values.contains(&value)).then_some(value)
+impl Drawer<'_> {
+    /// A program, and a number for its meaning if there are probes.
+    fn program(&mut self, depth: usize) -> Option<(Vec<ProductionId>, u64)> {
+        (self.sequence, self.draws_left) = (Vec::new(), MOST_DRAWS);
+        let value = self.term(Type::Action, depth)?;
+        Some((std::mem::take(&mut self.sequence), fingerprint(value)))
+    }
+
+    /// Appends a term's productions, and gives its value on the probes.
+    fn term(&mut self, hole: Type, depth: usize) -> Option<Vec<u64>> {
+        let (grammar, chances, start) = (self.grammar, self.chances, self.sequence.len());
+        // There is only one map, so any choice between maps is pointless.
+        let depth = if self.probes.is_some() && hole == Type::Map { 1 } else { depth };
+        let legal = || grammar.legal(hole).iter().copied().filter(|&id| grammar[id].least_depth <= depth);
+        loop {
+            self.draws_left = self.draws_left.checked_sub(1)?;
+            let mut left = self.rng.random::<f64>() * legal().map(|id| chances[usize::from(id)]).sum::<f64>();
+            let id = legal().find(|&id| {
+                left -= chances[usize::from(id)];
+                left <= 0.0
+            })?;
+            self.sequence.truncate(start);
+            self.sequence.push(id);
+            let values: Vec<Vec<u64>> = grammar[id]
+                .parameters
+                .iter()
+                .map(|&hole| self.term(hole, depth - 1))
+                .collect::<Option<_>>()?;
+            let Some(probes) = self.probes else { return Some(Vec::new()) };
+            if let Some(value) = pointed(&grammar[id].head, &values, probes) {
+                return Some(value);
+            }
+        }
+    }
+}
+
+/// A call's value, unless it or a call inside it is always the same, or always equal to one of its arguments.
+fn pointed(head: &Head, arguments: &[Vec<u64>], probes: &Columns) -> Option<Vec<u64>> {
+    if let Head::Function(function) = head {
+        return pointed_body(&function.body, arguments, probes);
+    }
+    let value = probes.apply(head, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    (arguments.is_empty() || probes.fixed(&value).is_none() && !arguments.contains(&value)).then_some(value)
+}
+
+fn pointed_body(body: &Expr, parameters: &[Vec<u64>], probes: &Columns) -> Option<Vec<u64>> {
+    if let Head::Parameter(index) = body.head {
+        return parameters.get(index).cloned();
+    }
+    let values = body.arguments.iter().map(|part| pointed_body(part, parameters, probes));
+    pointed(&body.head, &values.collect::<Option<Vec<_>>>()?, probes)
 }

@@ -87,7 +87,9 @@ impl Learned {
         protocol: Value,
         library: Functions,
     ) -> Self {
-        let (memory, settings, curriculum) = (method.uses_memory(), method.settings(), plan.lengthens);
+        let (memory, curriculum) = (method.uses_memory(), plan.lengthens);
+        let settings =
+            format!("{}, {} rounds, {} functions a round", method.settings(), plan.max_rounds, plan.growth);
         let (rounds, scores, solved) = Default::default();
         Self {
             format: FORMAT,

@@ -54,6 +54,10 @@ pub struct Curriculum<'a> {
     pub cut: Cut,
     /// The longest tasks, for learning and for scoring.
     pub max_length: usize,
+    /// The most rounds.
+    pub max_rounds: usize,
+    /// The most that the library grows by in a round. Every function that saves a symbol would be hundreds.
+    pub growth: usize,
     /// Whether tasks start short. If not, every round is on whole episodes.
     pub lengthens: bool,
     /// Whether functions are learned. If not, there is one round.
@@ -72,6 +76,8 @@ impl<'a> Curriculum<'a> {
             evaluation,
             cut,
             max_length: 30,
+            max_rounds: 26,
+            growth: 3,
             lengthens: true,
             learns_library: true,
             seed: 0,
@@ -156,7 +162,7 @@ impl<'a> Curriculum<'a> {
     }
 
     fn ends_with(&self, last: &Round, rounds: usize) -> bool {
-        last.new_functions == 0 || FIRST_LENGTH + rounds > self.max_length
+        last.new_functions == 0 || rounds >= self.max_rounds || FIRST_LENGTH + rounds > self.max_length
     }
 
     fn tasks(&self, episodes: &[Episode], length: Option<usize>) -> Vec<Task> {
@@ -210,7 +216,8 @@ impl<'a> Curriculum<'a> {
         }
         let (mut library, mut new_functions) = (saved.learned.library.clone(), 0);
         if self.learns_library {
-            new_functions = library.learn_from(&saved.programs(plain)?, Functions::MAX_COUNT, runner)?;
+            let most = library.functions().len().saturating_add(self.growth);
+            new_functions = library.learn_from(&saved.programs(plain)?, most, runner)?;
         }
         if new_functions > 0 {
             saved.learned.library = library;

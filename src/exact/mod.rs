@@ -14,7 +14,7 @@ use tables::{Spent, Tables, Work};
 use crate::{Attempt, Dsl, Episode, Error, Grammar, Method, Problem, Runner, Synthesizer, Task};
 
 /// The looks at a table entry that one core does in about a second.
-const WORK_A_SECOND: f64 = 1.2e9;
+const WORK_A_SECOND: f64 = 2e9;
 /// Once a proof is given up, each part of the task gets this share of its work.
 const SHARE_OF_A_PART: u64 = 64;
 

@@ -46,7 +46,7 @@ impl<'a, 'w> Prover<'a, 'w> {
                     .condition(first, second, 1)?
                     .map(|id| self.tables.branch(id, then, otherwise)));
             }
-            _ => self.tables.work.spend(HASHING)?,
+            _ => self.tables.spend_on(self.least.len() + self.too_few.len(), 1)?,
         }
         let (mut least, mut found) = self.least.get(&set).copied().unwrap_or((count - 1, None));
         while found.is_none() && least <= tests {

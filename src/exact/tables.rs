@@ -41,7 +41,7 @@ impl Work<'_> {
 
 /// What hashing or sorting an entry costs, in looks.
 pub(super) const HASHING: usize = 24;
-/// The most entries gathered for one table, which bounds the memory.
+/// The most entries gathered for one table or remembered by one proof, which bounds the memory.
 const MOST_ENTRIES: usize = 1 << 23;
 
 pub(super) struct Tables<'a, 'w> {
@@ -153,8 +153,10 @@ impl<'a, 'w> Tables<'a, 'w> {
         Ok(self.programs[tests].clone())
     }
 
-    fn spend_on(&mut self, gathered: usize, more: usize) -> Result<(), Spent> {
-        if gathered > MOST_ENTRIES { Err(Spent) } else { self.work.spend(HASHING * more) }
+    /// Pays for adding more entries to those gathered.
+    pub fn spend_on(&mut self, gathered: usize, more: usize) -> Result<(), Spent> {
+        let is_full = gathered.max(self.parts.len() / 4) > MOST_ENTRIES;
+        if is_full { Err(Spent) } else { self.work.spend(HASHING * more) }
     }
 
     /// The entries whose set is inside no other's, the largest first.

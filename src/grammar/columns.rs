@@ -78,17 +78,8 @@ impl Columns {
     }
 
     pub fn evaluate(&self, term: &Expr, parameters: &[&[u64]]) -> Vec<u64> {
-        match (&term.head, &term.arguments[..]) {
-            (Head::Parameter(index), _) => return parameters[*index].to_vec(),
-            (Head::Primitive(Primitive::Get), [_, x, y]) => {
-                if let (Head::Literal(x), Head::Literal(y)) = (&x.head, &y.head)
-                    && let [x, y] = [x, y].map(|at| usize::from(Self::number(at)))
-                    && x.max(y) < self.side
-                {
-                    return self.cells[self.side * x + y].clone();
-                }
-            }
-            _ => {}
+        if let Head::Parameter(index) = term.head {
+            return parameters[index].to_vec();
         }
         let values: Vec<Vec<u64>> =
             term.arguments.iter().map(|part| self.evaluate(part, parameters)).collect();
@@ -153,7 +144,18 @@ impl Columns {
         }
     }
 
+    /// The number that a value has on every step, if it has only one.
+    pub fn fixed(&self, value: &[u64]) -> Option<usize> {
+        value.chunks_exact(self.words).try_rfold(0, |number, column| {
+            let digit = column[0] & 1;
+            column.iter().all(|&word| word == digit.wrapping_neg()).then_some(2 * number + digit as usize)
+        })
+    }
+
     fn get(&self, x: &[u64], y: &[u64]) -> Vec<u64> {
+        if let Some((x, y)) = self.fixed(x).zip(self.fixed(y)).filter(|&(x, y)| x.max(y) < self.side) {
+            return self.cells[self.side * x + y].clone();
+        }
         let places = |coordinate: &[u64]| -> Vec<(usize, Vec<u64>)> {
             let all =
                 (0..self.side).map(|at| (at, self.equal(coordinate, &self.constant(Type::Number, at as u8))));

@@ -5,6 +5,7 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+mod paper;
 mod train;
 
 /// A scratch folder with two policies in it.

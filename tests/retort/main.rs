@@ -6,6 +6,7 @@ mod distill;
 mod hard;
 #[path = "../../benches/main_job/memory_agent.rs"]
 mod memory_agent;
+mod paper;
 mod rollout;
 mod support;
 mod thrift;

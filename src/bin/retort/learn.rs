@@ -40,6 +40,12 @@ pub struct LearnArgs {
     /// The longest tasks to learn from and to score on
     #[arg(long, value_name = "N", default_value_t = 30)]
     max_length: usize,
+    /// The most rounds of learning
+    #[arg(long, value_name = "N", default_value = "26")]
+    max_rounds: NonZeroUsize,
+    /// The most functions that the library grows by in a round
+    #[arg(long, value_name = "N", default_value = "3")]
+    growth: NonZeroUsize,
     /// Leave out episodes with a lower return
     #[arg(long, value_name = "X", default_value_t = 0.85, value_parser = finite, allow_negative_numbers = true)]
     min_return: f64,
@@ -103,6 +109,7 @@ impl LearnArgs {
         (plan.cut.min_return, plan.cut.grows_uniform) = (Some(self.min_return), !self.keep_uniform);
         (plan.lengthens, plan.learns_library) = (!self.no_curriculum, !self.no_library);
         (plan.max_length, plan.seed) = (self.max_length, self.play.seed());
+        (plan.max_rounds, plan.growth) = (self.max_rounds.get(), self.growth.get());
         let mut runs = Vec::new();
         for mut method in methods {
             terminal::note(format_args!("Learning to imitate {} by {}", oracle.name(), method.name()));
