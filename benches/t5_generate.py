@@ -19,7 +19,7 @@ import transformers
 VOCABULARY = 32100
 # The pieces that a grammar lets a program use.
 PROGRAM_TOKENS = 200
-BENCH = "cargo bench -q -p retort-rl -p retort-train --features pretrained --bench t5_sampling --".split()
+BENCH = ["cargo", "bench", "-q", "-p", "retort-rl", "-p", "retort-train", "--features", "pretrained", "--bench", "t5_sampling", "--"]
 
 
 def run_retort(model: Any, job: dict[str, Any]) -> Any:
