@@ -1,5 +1,6 @@
 """Small agents and environments. Stable-Baselines3's models are fitted to a scripted teacher, in seconds."""
 
+import itertools
 from pathlib import Path
 
 import gymnasium as gym
@@ -71,11 +72,7 @@ class TutorialFeatures(BaseFeaturesExtractor):
     def __init__(self, space, features_dim=128):
         super().__init__(space, features_dim)
         widths = [space.shape[0], 16, 32, 64]
-        layers = [
-            part
-            for pair in zip(widths, widths[1:], strict=False)
-            for part in (nn.Conv2d(*pair, 2), nn.ReLU())
-        ]
+        layers = [part for pair in itertools.pairwise(widths) for part in (nn.Conv2d(*pair, 2), nn.ReLU())]
         self.net = nn.Sequential(*layers, nn.Flatten(), nn.Linear(64 * 4 * 4, features_dim), nn.ReLU())
 
     def forward(self, images):

@@ -89,7 +89,8 @@ def test_a_dataset_holds_whole_episodes_and_is_never_replaced(tmp_path):
     path, env = tmp_path / "runs.retort", retort_rl.make(MAZE)
     data = retort_rl.record("accel", MAZE, path, episodes=3, scores=True, actions="greedy")
     episode = pickle.loads(pickle.dumps(data))[0]
-    seen, _, rewards = play(env, lambda _, actions=iter(episode.actions): next(actions), 0)
+    actions = iter(episode.actions)
+    seen, _, rewards = play(env, lambda _: next(actions), 0)
     assert episode.seed == 0 and (episode.terminated, episode.truncated, episode.solved) == (
         True,
         False,
