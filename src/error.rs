@@ -57,6 +57,14 @@ pub enum Error {
     /// A synthesizer gave no program within the size limit.
     #[error("the synthesizer found no program")]
     NoProgram,
+    /// A proof went through all its cases, and they do not add up. That is a fault in Retort.
+    #[error("the proof covered {counted} starts, but there are {starts}; this is a bug in Retort")]
+    Miscount {
+        /// The sum over the cases.
+        counted: u64,
+        /// The number that there are.
+        starts: u64,
+    },
     /// A dataset could not be read or added to.
     #[error("dataset {}: {cause}", path.display())]
     Dataset {

@@ -44,6 +44,7 @@ mod seeds;
 mod stats;
 mod synthesizer;
 mod thrift;
+mod verify;
 
 pub use retort_envs as envs;
 pub use retort_neural as neural;
@@ -76,6 +77,7 @@ pub use seeds::Seeds;
 pub use stats::Estimate;
 pub use synthesizer::{Budget, Problem, Synthesizer};
 pub use thrift::Spent;
+pub use verify::{Counterexample, Equivalence, Fault, Verdict, Verification, Verify};
 
 // glibc seldom reuses the holes that the runtime's aligned tensors leave, so under it a long rollout grows without end.
 #[cfg(feature = "mimalloc")]

@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
-use crate::{Assessment, Error};
+use crate::{Assessment, Error, Verification};
 
 type Listener = dyn Fn(&Progress<'_>) + Send + Sync;
 
@@ -50,6 +50,15 @@ pub enum Progress<'a> {
     Learned(&'a crate::Round),
     /// The curriculum's result has been scored on fresh tasks of this length, or on whole episodes.
     Evaluated(Option<usize>, &'a crate::Score),
+    /// The chosen program has been verified in one environment.
+    Verified(&'a Verification),
+    /// A proof has finished one of its longer jobs.
+    Proving {
+        /// The jobs finished.
+        done: usize,
+        /// The jobs in all.
+        jobs: usize,
+    },
     /// This many episodes of the dataset being recorded are safely on the disk.
     Saved(u64),
 }
@@ -68,6 +77,8 @@ impl fmt::Display for Progress<'_> {
                 write!(f, " ({:.0}% of the budget)", spent * 100.0)
             }
             Self::Validating(count) => write!(f, "comparing {count} programs on validation levels"),
+            Self::Verified(found) => write!(f, "the chosen program is {} on {}", found.result, found.env),
+            Self::Proving { done, jobs } => write!(f, "proving: {done} of {jobs} jobs done"),
             Self::Checking => f.write_str("checking the chosen program on unseen seeds"),
             Self::Learned(crate::Round { length, score, new_functions, functions, .. }) => {
                 write!(

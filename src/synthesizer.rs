@@ -4,6 +4,7 @@ use retort_envs::{ActionSpace, EnvSpec, Spaces};
 use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
+use crate::distill::Critic;
 use crate::{ActionMode, Episode, Error, Library, Player, Runner};
 
 /// A way to find programs: a problem in, programs out.
@@ -37,6 +38,8 @@ pub struct Problem<'a> {
     pub mode: ActionMode,
     /// A program to refine, in the same vocabulary.
     pub start: Option<&'a Program>,
+    /// A source of counterexamples, as seeds of `env`.
+    pub(crate) critic: Option<&'a Critic>,
 }
 
 impl<'a> Problem<'a> {
@@ -52,6 +55,7 @@ impl<'a> Problem<'a> {
             oracle: None,
             mode: ActionMode::Greedy,
             start: None,
+            critic: None,
         }
     }
 

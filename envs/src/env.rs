@@ -1,6 +1,6 @@
 use image::RgbImage;
 
-use crate::{ActionSpace, EnvError, Level, LevelGraph, ObservationMut, ObservationSpace};
+use crate::{ActionSpace, EnvError, Level, LevelGraph, MiniGrid, ObservationMut, ObservationSpace};
 
 /// What one action led to. The observation is fetched separately, with [`Env::observe`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,6 +51,11 @@ pub trait Env: Send {
 
     /// For a grid world, its cells as they are now, with the agent's pose as the start.
     fn level(&self) -> Option<Level> {
+        None
+    }
+
+    /// The built-in grid world that this is, which proofs need. A wrapper that changes anything gives `None`.
+    fn as_minigrid(&self) -> Option<&MiniGrid> {
         None
     }
 

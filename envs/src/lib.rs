@@ -19,7 +19,7 @@ pub use env::{Env, Step};
 pub use error::EnvError;
 pub use graph::{Ending, LevelGraph};
 pub use image::RgbImage;
-pub use minigrid::{Cell, Colour, Kind, Level, MiniGrid, Settings};
+pub use minigrid::{Cell, Colour, Kind, Level, MiniGrid, Settings, Start};
 pub use observation::{Observation, ObservationMut, Observations};
 pub use registry::{Registered, make, registered};
 pub use space::{

@@ -9,13 +9,44 @@ pub(crate) struct Random {
     bits: Pcg64,
     /// NumPy makes two 32-bit draws of each word, the low half first.
     spare: Option<u32>,
+    /// If there is one, it decides the whole numbers drawn.
+    pub script: Option<Box<Script>>,
+}
+
+/// Draws with values given beforehand, and 0 once those run out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Script {
+    pub values: Vec<u32>,
+    /// How many values each draw so far could have had.
+    pub counts: Vec<u32>,
+    /// The generator threw some draws away to try again, so it gives nothing that another script does not.
+    pub is_rejected: bool,
+    /// The generator drew on and on, as one does that tries again without saying so.
+    pub is_too_long: bool,
+}
+
+impl Script {
+    const MOST_DRAWS: usize = 64;
+
+    /// `None` once the script is of no use. Chance then takes over, so that the generator ends.
+    #[cold]
+    fn draw(&mut self, count: u32) -> Option<usize> {
+        let index = self.counts.len();
+        self.is_too_long |= index == Self::MOST_DRAWS && !self.is_rejected;
+        if self.is_rejected || self.is_too_long {
+            return None;
+        }
+        self.counts.push(count);
+        self.values.resize(self.values.len().max(index + 1), 0);
+        Some((self.values[index] % count) as usize)
+    }
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
         let words = seed_sequence(seed).map(u128::from);
         let join = |at: usize| words[at] << 64 | words[at + 1] << 96 | words[at + 2] | words[at + 3] << 32;
-        Self { bits: Pcg64::new(join(0), join(4)), spare: None }
+        Self { bits: Pcg64::new(join(0), join(4)), spare: None, script: None }
     }
 
     #[inline]
@@ -34,6 +65,9 @@ impl Random {
         if count <= 1 {
             return 0;
         }
+        if let Some(scripted) = self.scripted(count) {
+            return scripted;
+        }
         loop {
             let product = u64::from(self.next()) * u64::from(count);
             let fraction = product as u32;
@@ -41,6 +75,17 @@ impl Random {
                 return (product >> 32) as usize;
             }
         }
+    }
+
+    #[inline]
+    fn scripted(&mut self, count: u32) -> Option<usize> {
+        self.script.as_mut()?.draw(count)
+    }
+
+    /// Says that the last draws are thrown away, and that the same ones will be made again.
+    #[inline]
+    pub fn reject(&mut self) {
+        self.script.iter_mut().for_each(|script| script.is_rejected = true);
     }
 
     /// `uniform(low, high)`.
@@ -68,6 +113,7 @@ impl Random {
             if draw != unwanted {
                 return draw;
             }
+            self.reject();
         }
     }
 
@@ -91,12 +137,14 @@ impl Random {
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             let mask = u32::MAX >> (last as u32).leading_zeros();
-            let other = loop {
-                let draw = (self.next() & mask) as usize;
-                if draw <= last {
-                    break draw;
+            let other = self.scripted(last as u32 + 1).unwrap_or_else(|| {
+                loop {
+                    let draw = (self.next() & mask) as usize;
+                    if draw <= last {
+                        break draw;
+                    }
                 }
-            };
+            });
             items.swap(last, other);
         }
     }

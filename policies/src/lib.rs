@@ -51,6 +51,7 @@ pub use lisp::{Call, CallGraph, Expr, Function, Head, Literal, Primitive, Type};
 pub use program::Program;
 pub use random::random_rules;
 pub use run::{Answer, Basis, Gauge, Interpreter, Memory};
+pub use simplify::{Comparison, History};
 pub use syntax::{Atom, Branch, Condition, Decision, Outcome, Region, Test, Thing, Weighted, limits};
 pub use text::{Asked, Line, Listing};
 pub use vocabulary::{Feature, View, Vocabulary, VocabularyBuilder};

@@ -35,6 +35,8 @@ pub struct Finalist {
 }
 
 /// Measures the programs and chooses one: of those whose return keeps up, the one of most merit.
+///
+/// With a critic, one that is proved comes before any that is not.
 pub(super) fn validate(
     problem: &Problem<'_>,
     held_out: &[Episode],
@@ -63,9 +65,8 @@ pub(super) fn validate(
     let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
     let price = price(problem.examples);
     let mut best: Option<(usize, f64)> = None;
-    for (index, finalist) in
-        finalists.iter_mut().enumerate().filter(|(index, _)| keeps_up[*index]).take(CONTENDERS)
-    {
+    for index in contenders(problem, programs, &keeps_up, runner)? {
+        let finalist = &mut finalists[index];
         let (program, live) = (&finalist.program, problem.env.zip(problem.player()));
         finalist.on_program_runs = live
             .map(|(env, oracle)| agreement_on_own_runs(program, env, oracle, Seeds::listed(&seeds), runner))
@@ -83,6 +84,20 @@ pub(super) fn validate(
     best.into_iter().for_each(|(index, _)| finalists[index].chosen = true);
     finalists.sort_by_key(|finalist| finalist.program.size());
     Ok(finalists)
+}
+
+/// The first few programs of the best class: those that pass a critic's proofs, and then those that keep up.
+fn contenders(
+    problem: &Problem<'_>,
+    programs: &[Program],
+    keeps_up: &[bool],
+    runner: &Runner,
+) -> Result<Vec<usize>, Error> {
+    let passes = |program| problem.critic.map_or(Ok(true), |critic| critic.passes(program, runner));
+    let classes = programs.iter().zip(keeps_up).map(|(program, &keeps_up)| Ok((passes(program)?, keeps_up)));
+    let classes = classes.collect::<Result<Vec<_>, Error>>()?;
+    let best = classes.iter().max();
+    Ok((0..classes.len()).filter(|&index| Some(&classes[index]) == best).take(CONTENDERS).collect())
 }
 
 fn measure(

@@ -1,6 +1,7 @@
 //! The main job, from an oracle to a checked program.
 
 mod choose;
+mod critic;
 mod offline;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,6 +12,7 @@ use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
 pub use choose::Finalist;
+pub(crate) use critic::Critic;
 pub use offline::Recorded;
 
 use crate::assess::require_repeatable;
@@ -18,12 +20,15 @@ use crate::seeds::{Purpose, generator};
 use crate::thrift::Metered;
 use crate::{
     Assessment, Budget, Check, Dataset, Distiller, Episode, Error, Library, Player, Problem, Progress,
-    Report, Rollout, Runner, Seeds, Spent, Synthesizer,
+    Report, Rollout, Runner, Seeds, Spent, Synthesizer, Verdict, Verification,
 };
 
 /// For fitting and for validation, the oracle is recorded for about so many steps and at most so many episodes.
 const EXAMPLES: (Purpose, usize, usize) = (Purpose::Examples, 250_000, 4096);
 const VALIDATION: (Purpose, usize, usize) = (Purpose::Validation, 100_000, 3000);
+
+/// How often the search goes on from a chosen program that is refuted.
+const REPAIRS: usize = 3;
 
 /// Turns an oracle into a program: records it, synthesizes, chooses on validation levels, and checks.
 ///
@@ -39,6 +44,7 @@ pub struct Distill<'a, Source = Check<'a>> {
     vocabulary: Option<Vocabulary>,
     synthesizer: &'a dyn Synthesizer,
     library: Option<&'a dyn Library>,
+    verifies: bool,
 }
 
 /// What a distillation gives.
@@ -53,6 +59,8 @@ pub struct Distilled<R = Report> {
     pub report: Option<R>,
     /// The steps that it took.
     pub spent: Spent,
+    /// With [`verify`](Distill::verify), its verification in each environment.
+    pub verifications: Vec<Verification>,
 }
 
 impl<'a> Distill<'a> {
@@ -71,6 +79,14 @@ impl<'a> Distill<'a> {
         Self { data: Some(data), ..self }
     }
 
+    /// Feeds the counterexamples of proofs back into the search, and prefers a program that is proved.
+    ///
+    /// For perfect mazes, the search uses the 9x9 ones, and the chosen program is then tried on the 11x11 ones. Where
+    /// no proof is possible, the run is an error.
+    pub fn verify(self, verifies: bool) -> Self {
+        Self { verifies, ..self }
+    }
+
     /// Does the whole job. If the runner is stopped once there is a program, that program is returned unchecked.
     pub fn run(&self, runner: &Runner) -> Result<Distilled, Error> {
         let (runner, turns) = (runner.counting_afresh(), AtomicU64::new(0));
@@ -83,6 +99,7 @@ impl<'a> Distill<'a> {
     }
 
     fn stages(&self, runner: &Runner) -> Result<Distilled, Error> {
+        let critic = self.verifies.then(|| Critic::new(self.source.env)).transpose()?;
         let (Check { env, oracle, .. }, assessment) = (self.source, self.assess(runner)?);
         let player = Player { oracle, mode: assessment.mode };
         let examples = match self.data {
@@ -93,20 +110,51 @@ impl<'a> Distill<'a> {
         require_repeatable(env.spaces(), oracle, &held_out, runner)?;
         let vocabulary = self.vocabulary_for(env.spaces())?;
         let problem = Problem {
-            env: Some(env),
+            env: Some(critic.as_ref().map_or(env, |critic| &critic.env)),
+            critic: critic.as_ref(),
             oracle: Some(oracle),
             mode: player.mode,
             ..Problem::new(&examples, &vocabulary)
         };
-        let (program, finalists) =
-            self.fit(problem, &held_out, &format!("{} ({}) on {env}", oracle.name(), player.mode), runner)?;
+        let source = format!("{} ({}) on {env}", oracle.name(), player.mode);
+        let Distilled { program, finalists, verifications, .. } =
+            self.fit_and_prove(problem, &held_out, &source, runner)?;
         let check = self.source.seed(self.first_unseen_seed(self.source.episodes));
         Ok(Distilled {
             report: unless_stopped(check.compare(&program, &assessment, runner))?.map(|runs| runs.report()),
             program,
             finalists,
             spent: Spent::default(),
+            verifications,
         })
+    }
+
+    /// Fits a program. While a critic's slow proof refutes it, the search goes on from there.
+    fn fit_and_prove(
+        &self,
+        problem: Problem<'_>,
+        held_out: &[Episode],
+        source: &str,
+        runner: &Runner,
+    ) -> Result<Distilled, Error> {
+        let ((mut program, mut finalists), mut verifications) =
+            (self.fit(problem, held_out, source, runner)?, Vec::new());
+        for (critic, repairs) in problem.critic.into_iter().flat_map(|critic| [critic; REPAIRS + 1]).zip(0..)
+        {
+            verifications = unless_stopped(critic.prove(&program, runner))?.unwrap_or_default();
+            verifications.iter().for_each(|verification| runner.report(Progress::Verified(verification)));
+            if repairs == REPAIRS
+                || verifications.iter().all(|verification| verification.result != Verdict::Refuted)
+            {
+                break;
+            }
+            let repair =
+                Distill { start: Some(&program), ..self.clone() }.fit(problem, held_out, source, runner);
+            let Some(repaired) = unless_stopped(repair)? else { break };
+            (program, finalists) = repaired;
+        }
+        announce_check(runner);
+        Ok(Distilled { program, finalists, verifications, report: None, spent: Spent::default() })
     }
 
     fn assess(&self, runner: &Runner) -> Result<Assessment, Error> {
@@ -143,6 +191,7 @@ impl<'a, Source> Distill<'a, Source> {
             vocabulary: None,
             synthesizer,
             library: None,
+            verifies: false,
         }
     }
 
@@ -219,9 +268,6 @@ impl<'a, Source> Distill<'a, Source> {
             .map(|finalist| &finalist.program)
             .or(programs.first());
         let chosen = chosen.ok_or_else(|| runner.go_on().err().unwrap_or(Error::NoProgram))?.clone();
-        if runner.go_on().is_ok() {
-            runner.report(Progress::Checking);
-        }
         Ok((chosen, finalists))
     }
 
@@ -231,6 +277,12 @@ impl<'a, Source> Distill<'a, Source> {
             let overlaps = *taken.start() < first.saturating_add(count as u64) && first <= *taken.end();
             if overlaps { taken.end().saturating_add(1) } else { first }
         })
+    }
+}
+
+fn announce_check(runner: &Runner) {
+    if runner.go_on().is_ok() {
+        runner.report(Progress::Checking);
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use retort_envs::EnvSpec;
 
-use super::{Distill, Distilled, unless_stopped};
+use super::{Distill, Distilled, announce_check, unless_stopped};
 use crate::seeds::{Purpose, generator};
 use crate::{ActionMode, Check, Dataset, Episode, Error, OfflineReport, Problem, Runner, Seeds, Spent};
 
@@ -47,6 +47,7 @@ impl<'a> Distill<'a, Recorded<'a>> {
         let name = data.path().file_name().unwrap_or_default().display();
         let (program, finalists) =
             self.fit(problem, &held_out, &format!("the dataset {name} of {}", header.oracle), runner)?;
+        announce_check(runner);
         let report = unless_stopped(OfflineReport::new(
             &program,
             header,
@@ -55,7 +56,7 @@ impl<'a> Distill<'a, Recorded<'a>> {
             runner,
         ))?;
         let spent = Spent { env_steps: runner.steps.load(Ordering::Relaxed), oracle_steps: 0 };
-        Ok(Distilled { program, finalists, report, spent })
+        Ok(Distilled { program, finalists, report, spent, verifications: Vec::new() })
     }
 }
 

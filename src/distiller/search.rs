@@ -288,8 +288,13 @@ impl<'a> Search<'a> {
                 teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
             found |= !lost.is_empty();
             self.hard_levels.splice(..0, lost);
-            self.hard_levels.truncate(MOST_HARD_LEVELS);
         }
+        if let Some((critic, oracle)) = self.problem.critic.zip(self.problem.player()) {
+            let lost = critic.lost_levels(&self.catalogue.program(&best.rules)?, oracle, self.runner)?;
+            found |= !lost.is_empty();
+            self.hard_levels.splice(..0, lost);
+        }
+        self.hard_levels.truncate(MOST_HARD_LEVELS);
         Ok(found)
     }
 

@@ -7,6 +7,7 @@ use crate::support::*;
 
 mod paper;
 mod train;
+mod verify;
 
 /// A scratch folder with two policies in it.
 struct Folder(TempDir);

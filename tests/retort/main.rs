@@ -10,3 +10,4 @@ mod paper;
 mod rollout;
 mod support;
 mod thrift;
+mod verify;

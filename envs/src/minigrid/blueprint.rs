@@ -17,6 +17,8 @@ pub(crate) struct Blueprint {
     pub settings: Settings,
     /// Whether balls move and only the three moves are offered.
     pub has_obstacles: bool,
+    /// Whether its levels are all the perfect mazes of its size, from each corner to each other.
+    pub is_perfect_maze: bool,
     missions: Vec<String>,
     /// Draws what every level has in common, once, on an empty room.
     backdrop: Draw<Grid, ()>,
@@ -36,6 +38,7 @@ impl Blueprint {
             height,
             settings: Settings { agent_view_size: 7, max_steps: max_steps as u32, see_through_walls: false },
             has_obstacles: false,
+            is_perfect_maze: false,
             missions: vec!["get to the green goal square".into()],
             backdrop: Arc::new(|_| ()),
             generate: Arc::new(generate),
@@ -68,6 +71,10 @@ impl Blueprint {
 
     pub fn moving_obstacles(self) -> Self {
         Self { has_obstacles: true, ..self }
+    }
+
+    pub fn perfect_mazes(self) -> Self {
+        Self { is_perfect_maze: true, ..self }
     }
 
     pub fn see_through(self) -> Self {

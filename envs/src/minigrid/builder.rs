@@ -64,6 +64,7 @@ impl Builder {
             if (self.world.grid.at(place) == Cell::EMPTY) & (place != self.world.agent) & accept(point) {
                 return Ok(point);
             }
+            self.random.reject();
         }
         Err(NoRoom)
     }

@@ -10,9 +10,10 @@ use super::cell::{Cell, Kind};
 use super::explore::explore;
 use super::grid::Grid;
 use super::level::Level;
+use super::starts::{Start, every_start};
 use super::task::{Outcome, Task};
 use super::world::{Action, World};
-use crate::random::Random;
+use crate::random::{Random, Script};
 use crate::{
     ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step, registry,
 };
@@ -79,6 +80,46 @@ impl MiniGrid {
         Ok(())
     }
 
+    /// The side of its mazes, if its levels are all the perfect mazes of one size.
+    pub fn perfect_maze_size(&self) -> Option<usize> {
+        self.design.blueprint.is_perfect_maze.then(|| self.state.bounds().width as usize)
+    }
+
+    /// Every way in which a reset can go. Several may give the same level.
+    ///
+    /// `None` if steps are random, or if listing them takes more than `most_resets` resets.
+    ///
+    /// ```
+    /// let mut env = retort_envs::MiniGrid::new("MiniGrid-DoorKey-5x5-v0", &[])?;
+    /// assert_eq!(env.starts(10_000).map(|starts| starts.len()), Some(48));
+    /// # Ok::<(), retort_envs::EnvError>(())
+    /// ```
+    pub fn starts(&mut self, most_resets: usize) -> Option<Vec<Start>> {
+        let most_resets = if self.design.blueprint.has_obstacles { 0 } else { most_resets };
+        every_start(most_resets, |values| {
+            let (result, script) = self.reset_by_script(values);
+            script.filter(|script| script.is_rejected || result.is_ok() && !script.is_too_long)
+        })
+    }
+
+    /// Starts an episode in one of this environment's own [`starts`](Self::starts).
+    pub fn reset_to_start(&mut self, start: &Start) -> Result<(), EnvError> {
+        self.reset_by_script(start.0.to_vec()).0
+    }
+
+    fn reset_by_script(&mut self, values: Vec<u32>) -> (Result<(), EnvError>, Option<Script>) {
+        self.clear(0);
+        self.state.random.script = Some(Box::new(Script { values, ..Script::default() }));
+        (self.generate(0), self.state.random.script.take().map(|script| *script))
+    }
+
+    /// Moves the agent to a cell that it can walk on. The direction is taken modulo 4.
+    pub fn place_agent(&mut self, point: (usize, usize), direction: usize) -> Result<(), EnvError> {
+        self.snapshot().set_start(point, direction)?;
+        self.state.start_at((point.0 as i32, point.1 as i32), (direction % 4) as u8);
+        Ok(())
+    }
+
     /// A picture with cells of `tile_size` pixels, in which those that the agent sees are lighter.
     pub fn render_tiles(&self, tile_size: u8) -> RgbImage {
         let world = &self.state.world;
@@ -99,6 +140,18 @@ impl MiniGrid {
         (world.agent, world.carrying, world.mission) = (Builder::NOWHERE, Cell::EMPTY, 0);
         world.set_task(Task::Reach);
         obstacles.clear();
+    }
+
+    #[inline]
+    fn generate(&mut self, seed: u64) -> Result<(), EnvError> {
+        let state = &mut self.state;
+        state.world.grid.copy_from(&self.design.blank);
+        (self.design.blueprint.generate)(state).map_err(|_| {
+            // Stepping on regardless must not leave the grid.
+            state.obstacles.clear();
+            state.start_at((0, 0), 0);
+            EnvError::NoRoom { seed }
+        })
     }
 
     /// Farama judges a collision before the obstacles move, and takes any action past `forward` as `left`.
@@ -135,14 +188,7 @@ impl Env for MiniGrid {
 
     fn reset(&mut self, seed: u64) -> Result<(), EnvError> {
         self.clear(seed);
-        let state = &mut self.state;
-        state.world.grid.copy_from(&self.design.blank);
-        (self.design.blueprint.generate)(state).map_err(|_| {
-            // Stepping on regardless must not leave the grid.
-            state.obstacles.clear();
-            state.start_at((0, 0), 0);
-            EnvError::NoRoom { seed }
-        })
+        self.generate(seed)
     }
 
     #[inline(always)]
@@ -184,6 +230,10 @@ impl Env for MiniGrid {
 
     fn level(&self) -> Option<Level> {
         Some(self.snapshot())
+    }
+
+    fn as_minigrid(&self) -> Option<&Self> {
+        Some(self)
     }
 
     fn state_key(&self) -> Option<u64> {

@@ -16,6 +16,7 @@ mod level;
 mod level_file;
 mod render;
 mod settings;
+mod starts;
 mod task;
 mod world;
 
@@ -25,3 +26,4 @@ pub use env::MiniGrid;
 pub(crate) use grid::{Point, Rect};
 pub use level::Level;
 pub use settings::Settings;
+pub use starts::Start;

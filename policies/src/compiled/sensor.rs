@@ -93,6 +93,11 @@ impl Sensor {
         &self.atoms
     }
 
+    /// The environment's index for an action of the vocabulary, if it offers it.
+    pub fn action(&self, action: u8) -> Option<usize> {
+        *self.actions.get(usize::from(action))?
+    }
+
     /// How each atom is read from a row.
     pub fn readings(&self) -> &[Condition<Bits>] {
         &self.readings

@@ -51,7 +51,7 @@ impl RuleTable {
             clock_period: 1,
         };
         for (index, (conjunction, outcome)) in flattener.flat.into_iter().enumerate() {
-            let action = (*sensor.actions.get(usize::from(outcome.action))?)?;
+            let action = sensor.action(outcome.action)?;
             table.outcomes[index] = (outcome, action.try_into().ok()?);
             for (wanted, questions) in conjunction.into_iter().enumerate() {
                 set_bits(questions)

@@ -15,28 +15,36 @@ pub(super) struct Circuit {
 pub(super) struct TooHard;
 
 /// Stops a search that has met too many dead ends. It counts them, so results do not depend on the clock.
-struct ConflictCap(u32);
+struct ConflictCap {
+    met: u32,
+    most: u32,
+}
 
 impl Callbacks for ConflictCap {
     fn on_start(&mut self) {
-        self.0 = 0;
+        self.met = 0;
     }
 
     fn on_new_clause(&mut self, _: &[Lit], _: ClauseKind) {
-        self.0 = self.0.saturating_add(1);
+        self.met = self.met.saturating_add(1);
     }
 
     fn stop(&self) -> bool {
-        self.0 > 2000
+        self.met > self.most
     }
 }
 
 impl Circuit {
     pub fn new() -> Self {
-        let mut solver = Solver::new(SolverOpts::default(), ConflictCap(0));
+        let mut solver = Solver::new(SolverOpts::default(), ConflictCap { met: 0, most: 2000 });
         let truth = Lit::new(solver.new_var_default(), true);
         solver.add_clause_reuse(&mut vec![truth]);
         Self { solver, gates: HashMap::default(), truth, wires_joined: 0 }
+    }
+
+    /// Lets one question meet this many dead ends.
+    pub fn allow_conflicts(&mut self, most: u32) {
+        self.solver.cb_mut().most = most;
     }
 
     /// The inputs and gates in it.
@@ -117,6 +125,11 @@ impl Circuit {
     pub fn equal(&mut self, first: &[Lit], second: &[Lit]) -> Lit {
         let alike: Vec<Lit> = first.iter().zip(second).map(|(&a, &b)| self.choose(a, b, !b)).collect();
         self.all(alike)
+    }
+
+    /// A wire's value in the case that [`is_possible`](Self::is_possible) last found.
+    pub fn is_true(&self, wire: Lit) -> bool {
+        self.solver.value_lit(wire) == lbool::TRUE
     }
 
     /// Whether some case makes all these wires true.

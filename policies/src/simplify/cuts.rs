@@ -45,12 +45,5 @@ fn is_due(cut: &mut usize) -> bool {
 
 /// The rules with each setting of a mode changed to another, or taken out.
 pub(super) fn map_settings<A: Clone>(rules: &Decision<A>, change: &impl Fn(u8) -> Option<u8>) -> Decision<A> {
-    match rules {
-        Decision::Act(outcome) => Decision::Act(Outcome { mode: outcome.mode.and_then(change), ..*outcome }),
-        Decision::If(rule) => Decision::branch(
-            rule.condition.clone(),
-            map_settings(&rule.then, change),
-            map_settings(&rule.otherwise, change),
-        ),
-    }
+    rules.map_outcomes(&|outcome| Outcome { mode: outcome.mode.and_then(change), ..outcome })
 }

@@ -1,11 +1,17 @@
 //! Simplification by meaning: try each cut, and keep those that provably change no action.
 
 mod circuit;
+mod compare;
 mod cuts;
+mod history;
 mod prover;
 mod situation;
+mod unroll;
+mod witness;
 
+pub use compare::Comparison;
 use cuts::{cut_rules, map_settings};
+pub use history::History;
 use prover::{Prover, Rules};
 
 use crate::{Atom, Decision, Program};

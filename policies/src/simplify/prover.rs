@@ -1,6 +1,9 @@
 //! Proving that two sets of rules always take the same action.
 
+use std::collections::VecDeque;
+
 use batsat::Lit;
+use foldhash::HashSet;
 
 use super::circuit::TooHard;
 use super::situation::Situation;
@@ -11,22 +14,31 @@ pub(super) type Rules = Decision<usize>;
 
 pub(super) struct Prover<'a> {
     vocabulary: &'a Vocabulary,
-    atoms: &'a [&'a Atom],
-    situation: Situation<'a>,
+    pub atoms: &'a [&'a Atom],
+    pub situation: Situation<'a>,
     /// The wire of each atom that is not a mode.
-    wires: Vec<Option<Lit>>,
+    pub wires: Vec<Option<Lit>>,
     /// The size past which the circuit is mostly the remains of earlier questions, which slow the solver.
     stale_size: u32,
     /// The work that the present circuit may reach.
     budget: u64,
+    is_stopped: &'a dyn Fn() -> bool,
+}
+
+/// What two sets of rules remember, as far as a proof follows it.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct State {
+    modes: [u8; 2],
+    /// The newest first.
+    recent: Vec<u8>,
 }
 
 /// What rules do in one mode.
-struct Effect {
+pub(super) struct Effect {
     /// A wire for each action, true if it is taken.
-    action: Vec<Lit>,
+    pub action: Vec<Lit>,
     /// A wire for each mode, true if it is the next.
-    next_mode: Vec<Lit>,
+    pub next_mode: Vec<Lit>,
 }
 
 impl<'a> Prover<'a> {
@@ -35,11 +47,17 @@ impl<'a> Prover<'a> {
         let wire = |atom: &&Atom| (situation.circuit.work() < budget).then(|| situation.wire(atom));
         let wires = atoms.iter().map_while(wire).collect();
         let stale_size = 2 * situation.circuit.size() + 16 * atoms.len() as u32;
-        Self { vocabulary, atoms, situation, wires, stale_size, budget }
+        Self { vocabulary, atoms, situation, wires, stale_size, budget, is_stopped: &|| false }
+    }
+
+    /// The same prover for one hard question, in place of many easy ones.
+    pub fn patient(mut self, most_conflicts: u32, is_stopped: &'a dyn Fn() -> bool) -> Self {
+        self.situation.circuit.allow_conflicts(most_conflicts);
+        Self { is_stopped, ..self }
     }
 
     pub fn is_spent(&self) -> bool {
-        self.situation.circuit.work() >= self.budget
+        self.situation.circuit.work() >= self.budget || (self.is_stopped)()
     }
 
     /// True only if the two act alike on every history of observations and actions.
@@ -48,38 +66,67 @@ impl<'a> Prover<'a> {
             let left = self.budget.saturating_sub(self.situation.circuit.work());
             *self = Self::new(self.vocabulary, self.atoms, left);
         }
-        matches!(self.may_differ(first, second), Ok(false))
+        matches!(self.may_differ(first, second, 0), Ok(false))
     }
 
-    /// Follows the pairs of modes that the two can be in together, looking for one in which they part.
-    fn may_differ(&mut self, first: &Rules, second: &Rules) -> Result<bool, TooHard> {
-        let (mut pairs, mut done) = (vec![(0, 0)], 0);
-        while let Some(&(first_mode, second_mode)) = pairs.get(done) {
+    /// Follows the states that the two can be in together, looking for one in which they part.
+    ///
+    /// A state is their modes and their last `recalled` actions. Earlier actions may be anyone's.
+    pub fn may_differ(&mut self, first: &Rules, second: &Rules, recalled: u8) -> Result<bool, TooHard> {
+        let mut waiting = VecDeque::from([State::default()]);
+        let mut known = HashSet::from_iter(waiting.clone());
+        while let Some(state) = waiting.pop_front() {
             if self.is_spent() {
                 return Err(TooHard);
             }
-            let (ours, theirs) = (self.effect(first, first_mode), self.effect(second, second_mode));
-            let in_time =
-                if done == 0 { self.situation.circuit.constant(true) } else { self.situation.has_begun() };
+            let ours = self.effect(first, Some(state.modes[0]));
+            let theirs = self.effect(second, Some(state.modes[1]));
+            let given = self.premise(&state, recalled);
             let circuit = &mut self.situation.circuit;
             let alike = circuit.equal(&ours.action, &theirs.action);
-            if circuit.is_possible(&[in_time, !alike])? {
+            if circuit.is_possible(&[given, !alike])? {
                 return Ok(true);
             }
-            for (our_mode, &we_enter) in (0..).zip(&ours.next_mode) {
-                for (their_mode, &they_enter) in (0..).zip(&theirs.next_mode) {
-                    let pair = (our_mode, their_mode);
-                    if !pairs.contains(&pair) && circuit.is_possible(&[in_time, we_enter, they_enter])? {
-                        pairs.push(pair);
+            let never = circuit.constant(false);
+            let live = |wires: &[Lit]| {
+                Vec::from_iter((0..=u8::MAX).zip(wires.to_vec()).filter(|&(_, wire)| wire != never))
+            };
+            let actions = if recalled == 0 { vec![(0, !never)] } else { live(&ours.action) };
+            for (our_mode, we_enter) in live(&ours.next_mode) {
+                for (their_mode, they_enter) in live(&theirs.next_mode) {
+                    for &(action, is_taken) in &actions {
+                        let recent =
+                            [action].iter().chain(&state.recent).take(recalled.into()).copied().collect();
+                        let next = State { modes: [our_mode, their_mode], recent };
+                        if !known.contains(&next)
+                            && circuit.is_possible(&[given, we_enter, they_enter, is_taken])?
+                        {
+                            known.insert(next.clone());
+                            waiting.push_back(next);
+                        }
                     }
                 }
             }
-            done += 1;
         }
         Ok(false)
     }
 
-    fn effect(&mut self, rules: &Rules, mode: u8) -> Effect {
+    /// What being in a state says of the clock and of the last actions.
+    fn premise(&mut self, state: &State, recalled: u8) -> Lit {
+        let acted = (1..).zip(&state.recent).map(|(ago, &action)| Atom::Acted { ago, action });
+        let mut facts = Vec::from_iter(acted.filter_map(|atom| self.situation.wire(&atom)));
+        if state.recent.len() < recalled.into() {
+            facts.push(!self.situation.steps_above(state.recent.len() as u32));
+        }
+        if state.modes != [0, 0] {
+            facts.push(self.situation.has_begun());
+        }
+        self.situation.circuit.all(facts)
+    }
+
+    /// With no `mode`, the atoms about it must have wires, and a next mode is given only where one is set.
+    pub fn effect(&mut self, rules: &Rules, mode: Option<u8>) -> Effect {
+        let mode = mode.unwrap_or(u8::MAX);
         let mut fired = Vec::new();
         self.firings(rules, mode, self.situation.circuit.constant(true), &mut fired);
         let mut wires = |count: usize, value: &dyn Fn(Outcome) -> u8| {

@@ -13,28 +13,33 @@ const RELATED_LATCHES: usize = 8;
 
 pub(super) struct Situation<'a> {
     pub circuit: Circuit,
-    vocabulary: &'a Vocabulary,
+    pub vocabulary: &'a Vocabulary,
     /// The distinct tests under `ever`.
     latches: Vec<&'a Test>,
     numbers: HashMap<Unknown, Vec<Lit>>,
-    ladders: HashMap<Quantity, Vec<(Threshold, Lit)>>,
+    /// The thresholds on each quantity, easiest first.
+    pub ladders: HashMap<Quantity, Vec<(Threshold, Lit)>>,
     remainders: Vec<(u32, u32, Lit)>,
 }
 
 /// Which observation a test is put to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Moment {
+pub(super) enum Moment {
     Now,
     Previous,
     /// The step at which this latch was set, if it was.
     Latching(usize),
+    /// This step of a history.
+    At(u32),
 }
 
 /// Something with one value out of several.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Unknown {
+pub(super) enum Unknown {
     Channel(Moment, (i8, i8), usize),
-    Target(Moment, (i8, i8), u8),
+    /// Whether the mission gives a target a word of a channel, and which.
+    Names(Moment, u8, usize),
+    Named(Moment, u8, usize),
     Category(Moment, usize),
     Action(u8),
     Remainder(u32),
@@ -43,14 +48,14 @@ enum Unknown {
 
 /// Something that is compared with thresholds.
 #[derive(PartialEq, Eq, Hash)]
-enum Quantity {
+pub(super) enum Quantity {
     Steps,
     /// Each term's feature, and the bits of its weight.
     Sum(Moment, Vec<(usize, u64)>),
 }
 
 /// A bound, and whether it must be exceeded. Later in their order is harder to pass.
-type Threshold = (f64, bool);
+pub(super) type Threshold = (f64, bool);
 
 impl<'a> Situation<'a> {
     pub fn new(vocabulary: &'a Vocabulary) -> Self {
@@ -123,7 +128,7 @@ impl<'a> Situation<'a> {
         self.circuit.any(cases)
     }
 
-    fn test(&mut self, test: &Test, moment: Moment) -> Lit {
+    pub fn test(&mut self, test: &Test, moment: Moment) -> Lit {
         match *test {
             Test::Sees(thing, region) => {
                 let cells: Vec<Lit> = region.cells().map(|cell| self.holds(moment, cell, thing)).collect();
@@ -140,14 +145,17 @@ impl<'a> Situation<'a> {
             ),
             Test::Above { ref terms, threshold, inclusive } => {
                 let terms = terms.iter().map(|&Weighted { weight, feature }| (feature, weight.to_bits()));
-                self.passes(Quantity::Sum(moment, terms.collect()), (threshold, !inclusive))
+                let mut terms = Vec::from_iter(terms);
+                // Only the first addition can be turned round without changing how the sum rounds.
+                terms.chunks_mut(2).take(1).for_each(<[_]>::sort_unstable);
+                self.passes(Quantity::Sum(moment, terms), (threshold, !inclusive))
             }
         }
     }
 
     fn holds(&mut self, moment: Moment, cell: (i8, i8), thing: Thing) -> Lit {
         let values = match thing {
-            Thing::Target(target) => return self.is(Unknown::Target(moment, cell, target), 2, 1),
+            Thing::Target(target) => return self.holds_target(moment, cell, target),
             Thing::Described(values) => values,
         };
         let has_word = |(channel, value): (usize, Option<u8>)| {
@@ -156,6 +164,29 @@ impl<'a> Situation<'a> {
         };
         let words: Vec<Lit> = values.into_iter().enumerate().filter_map(has_word).collect();
         self.circuit.all(words)
+    }
+
+    /// A mission names a target by its kind and perhaps by other words, and only after the targets before it.
+    fn holds_target(&mut self, moment: Moment, cell: (i8, i8), target: u8) -> Lit {
+        // A history has one mission.
+        let spoken = if let Moment::At(_) = moment { Moment::At(0) } else { moment };
+        let mut needs = Vec::from_iter((0..=target).map(|own| self.is(Unknown::Names(spoken, own, 0), 2, 1)));
+        for (channel, words) in
+            self.vocabulary.view().iter().flat_map(|view| &view.cells.channels).enumerate()
+        {
+            let names = self.is(Unknown::Names(spoken, target, channel), 2, 1);
+            let named = self.number(Unknown::Named(spoken, target, channel), words.words.len());
+            let shown = self.channel(moment, cell, channel);
+            let is_shown = self.circuit.equal(&named, &shown);
+            needs.push(self.circuit.any([!names, is_shown]));
+        }
+        self.circuit.all(needs)
+    }
+
+    /// An unknown's value in the case last found, if anything asks about it.
+    pub fn value(&self, unknown: Unknown) -> Option<u64> {
+        let bits = self.numbers.get(&unknown)?;
+        Some(bits.iter().rfold(0, |value, &bit| value << 1 | u64::from(self.circuit.is_true(bit))))
     }
 
     fn channel(&mut self, moment: Moment, cell: (i8, i8), channel: usize) -> Vec<Lit> {
@@ -187,7 +218,7 @@ impl<'a> Situation<'a> {
         wire
     }
 
-    fn steps_above(&mut self, count: u32) -> Lit {
+    pub fn steps_above(&mut self, count: u32) -> Lit {
         self.passes(Quantity::Steps, (count.into(), true))
     }
 

@@ -109,6 +109,21 @@ impl<A> Decision<A> {
         })
     }
 
+    /// The same rules with other outcomes.
+    pub(crate) fn map_outcomes(&self, change: &impl Fn(Outcome) -> Outcome) -> Self
+    where
+        A: Clone,
+    {
+        match self {
+            Self::Act(outcome) => Self::Act(change(*outcome)),
+            Self::If(rule) => Self::branch(
+                rule.condition.clone(),
+                rule.then.map_outcomes(change),
+                rule.otherwise.map_outcomes(change),
+            ),
+        }
+    }
+
     /// The same rules over other atoms, when the conversion cannot fail.
     pub fn map<B>(&self, mut convert: impl FnMut(&A) -> B) -> Decision<B> {
         let Ok(mapped) = self.try_map(&mut |atom| Ok::<B, std::convert::Infallible>(convert(atom)));

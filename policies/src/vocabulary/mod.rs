@@ -2,6 +2,7 @@
 
 mod builder;
 mod check;
+mod shared;
 mod things;
 
 use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Space, Spaces, ViewSpace};

@@ -1,6 +1,7 @@
 //! The language as its users meet it: files, errors, meaning and exports.
 
 mod agreement;
+mod compare;
 mod errors;
 mod export_cases;
 mod files;

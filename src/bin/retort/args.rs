@@ -24,6 +24,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Show why a policy acts, and where it parts from an oracle
     Explain(crate::explain::ExplainArgs),
+    /// Prove that a policy always succeeds, or acts as another does; exit 1 if refuted, 3 if undecided
+    Verify(crate::verify::VerifyArgs),
     /// Write a policy in another language
     Export(ExportArgs),
     /// Find a program for each piece of a dataset's episodes, as the LibT5 paper does

@@ -37,6 +37,9 @@ pub struct DistillArgs {
     /// A library from `retort learn`; the conditions that it knows are written by name
     #[arg(long, value_name = "FILE", value_parser = |path: &str| Functions::load(path))]
     library: Option<Functions>,
+    /// Feed the counterexamples of proofs back into the search, and prefer a proved program
+    #[arg(long)]
+    verify: bool,
     /// The .policy or .lisp file to write [default: distilled.policy, numbered if that exists]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -53,6 +56,9 @@ impl DistillArgs {
         let data = self.data.as_deref().map(Dataset::open).transpose()?;
         stop_on_ctrl_c(&runner)?;
         if let (Some(data), None) = (&data, &self.oracle) {
+            if self.verify {
+                return Err(Error::Setting("--verify needs --oracle, to play the counterexamples".into()));
+            }
             let env = self.play.env.of_data_if_any(data)?;
             let start = self.start(&data.header().spaces)?;
             terminal::note(format_args!(
@@ -70,7 +76,7 @@ impl DistillArgs {
         );
         terminal::note(format_args!("Distilling {} on {env}", oracle.name()));
         let job = data.iter().fold(Distill::checked_by(self.play.check(&env, &*oracle)), Distill::examples);
-        self.deliver(&self.configure(job, start.as_ref()).run(&runner)?, out)
+        self.deliver(&self.configure(job, start.as_ref()).verify(self.verify).run(&runner)?, out)
     }
 
     fn configure<'a, S>(&'a self, job: Distill<'a, S>, start: Option<&'a Program>) -> Distill<'a, S> {
@@ -112,6 +118,10 @@ impl DistillArgs {
             terminal::say(program)?
         }
         distilled.report.iter().try_for_each(|report| terminal::answer(report, self.play.json))?;
+        for verification in &distilled.verifications {
+            let text = format_args!("\n{verification}");
+            if self.play.json { terminal::note(text) } else { terminal::say(text)? }
+        }
         let unchecked = if distilled.report.is_some() { "" } else { " the best program so far, unchecked," };
         terminal::note(format_args!("\nSaved{unchecked} to {}", saved?.display()));
         self.frontier.iter().try_for_each(|folder| save_frontier(folder, &distilled.finalists))?;

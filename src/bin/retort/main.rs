@@ -12,6 +12,7 @@ mod learn;
 mod terminal;
 #[cfg(feature = "train")]
 mod train;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ enum Status {
     Done = 0,
     BelowMinimum = 1,
     BadInput = 2,
+    Undecided = 3,
     /// What shells report for Ctrl-C.
     Stopped = 130,
 }
@@ -43,6 +45,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
         Command::Explain(args) => args.run(),
+        Command::Verify(args) => args.run(),
         Command::Export(args) => commands::export(&args),
         Command::Imitate(args) => args.run(),
         Command::Learn(args) => args.run(),

@@ -17,7 +17,10 @@ pub(crate) fn perfect_maze(keywords: &mut Keywords) -> Blueprint {
         level.set(goal, Cell::GOAL);
         Ok(())
     };
-    Blueprint::new((size, size), 2 * size * size, generate).maze_view().backdrop(|grid| grid.lattice(2))
+    Blueprint::new((size, size), 2 * size * size, generate)
+        .perfect_mazes()
+        .maze_view()
+        .backdrop(|grid| grid.lattice(2))
 }
 
 /// Opens the walls between `side` x `side` cells in random order, unless the two are joined already.

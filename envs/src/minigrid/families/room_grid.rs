@@ -135,6 +135,7 @@ impl<'a> RoomGrid<'a> {
             if world.grid.at(world.ahead()).is_any(&[Kind::Empty, Kind::Wall]) {
                 return Ok(());
             }
+            self.level.random.reject();
         }
         Err(NoRoom)
     }

@@ -1,0 +1,156 @@
+//! Proofs that a program always succeeds, by going through every case.
+
+mod counterexample;
+mod episodes;
+mod equivalence;
+mod maze;
+mod report;
+mod schedule;
+
+use retort_envs::{EnvSpec, MiniGrid};
+use retort_policies::{Interpreter, Program};
+
+pub use counterexample::{Counterexample, Fault};
+pub use equivalence::Equivalence;
+pub(crate) use maze::LARGEST_SIZE as LARGEST_MAZE;
+pub use report::{Verdict, Verification};
+pub(crate) use schedule::Extent;
+use schedule::{Schedule, Tally};
+
+use crate::{Error, Runner};
+
+/// The work in a minute on two cores. A unit is about a nanosecond of one.
+const WORK_PER_EFFORT: f64 = 120e9;
+
+/// Decides whether a program succeeds from every start that an environment can give.
+///
+/// It can prove that for perfect mazes of up to 11x11, and for grid worlds whose starts can be listed. Elsewhere
+/// it looks for a counterexample, and is undecided if it finds none.
+///
+/// ```
+/// use retort_rl::policies::{Notation, Program, Vocabulary};
+/// use retort_rl::{Runner, Verdict, Verify, envs};
+///
+/// let maze = envs::make("MultiGrid-PerfectMazeSmall-v0", &[("size".into(), "7".into())])?;
+/// let rules = "
+///     if not wall right and not last action right -> right
+///     if not wall ahead                           -> forward
+///     otherwise                                   -> left";
+/// let program = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+/// let verification = Verify::new(&maze).count_all(true).run(&program, &Runner::new())?;
+/// assert_eq!(verification.result, Verdict::Refuted);
+/// assert_eq!(verification.solved + verification.failed, 192 * 12);
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Verify<'a> {
+    env: &'a EnvSpec,
+    effort: f64,
+    anywhere: bool,
+    extent: Extent,
+}
+
+/// What was gone through in one environment, and how that went.
+struct Survey {
+    scope: Scope,
+    tally: Tally,
+}
+
+#[derive(Clone, Copy)]
+enum Scope {
+    /// Perfect mazes with this many layouts.
+    Mazes(u64),
+    /// This many listed starts.
+    Starts(u64),
+    /// Some seeds, as the starts cannot be listed.
+    Sample,
+}
+
+impl<'a> Verify<'a> {
+    /// The default for [`effort`](Self::effort).
+    pub const EFFORT: f64 = 20.0;
+
+    /// A verification in this environment or, for a mixture, in each of its parts.
+    pub fn new(env: &'a EnvSpec) -> Self {
+        Self { env, effort: Self::EFFORT, anywhere: false, extent: Extent::FirstFailure }
+    }
+
+    /// The most work to spend on each environment, where 1 is about a minute on two cores.
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// Starts the agent on every empty cell of each level, facing each way, and not only where a reset does.
+    pub fn anywhere(self, anywhere: bool) -> Self {
+        Self { anywhere, ..self }
+    }
+
+    /// Goes on after the first failure, to count them all.
+    pub fn count_all(self, count_all: bool) -> Self {
+        self.extent(if count_all { Extent::Everything } else { Extent::FirstFailure })
+    }
+
+    pub(crate) fn extent(self, extent: Extent) -> Self {
+        Self { extent, ..self }
+    }
+
+    /// Verifies a program. The result does not depend on the number of threads.
+    pub fn run(&self, program: &Program, runner: &Runner) -> Result<Verification, Error> {
+        let parts =
+            self.env.parts().iter().map(|env| Ok(Self { env, ..*self }.with_failures(program, runner)?.0));
+        Ok(Verification::joined(self.env, parts.collect::<Result<_, Error>>()?))
+    }
+
+    /// The verification in an environment that is not a mixture, and the starts of the failures that it met.
+    pub(crate) fn with_failures(
+        &self,
+        program: &Program,
+        runner: &Runner,
+    ) -> Result<(Verification, Vec<MiniGrid>), Error> {
+        let survey = self.survey(program, runner)?;
+        let first = survey.tally.failures.first();
+        let counterexample = first.map(|failure| failure.explained(program, runner)).transpose()?;
+        let verification = Verification::new(self.env, &survey, counterexample)?;
+        Ok((verification, survey.tally.failures.into_iter().filter_map(|failure| failure.start).collect()))
+    }
+
+    /// Whether the starts of a grid world are few enough to be played one by one.
+    pub(crate) fn can_list(grid: &MiniGrid) -> bool {
+        episodes::list(grid, false).is_some()
+    }
+
+    fn survey(&self, program: &Program, runner: &Runner) -> Result<Survey, Error> {
+        if !(self.effort > 0.0 && self.effort.is_finite()) {
+            return Err(Error::Setting("the effort must be a number above 0".into()));
+        }
+        let (env, interpreter) = (self.env, Interpreter::new(program, self.env.spaces())?);
+        let schedule =
+            Schedule { budget: (self.effort * WORK_PER_EFFORT) as u64, extent: self.extent, runner };
+        if let Some(grid) = grid_of(env)? {
+            match grid.perfect_maze_size() {
+                Some(size) if size <= LARGEST_MAZE && !self.anywhere => {
+                    return maze::survey(&grid, env.spaces(), program, schedule);
+                }
+                Some(_) if !self.anywhere => {}
+                _ => {
+                    if let Some(cases) = episodes::list(&grid, self.anywhere) {
+                        return episodes::survey(&grid, &cases, &interpreter, schedule);
+                    }
+                }
+            }
+        }
+        match self.anywhere {
+            true => Err(Error::Setting(format!("{env} has too many levels, or no grid, to start anywhere"))),
+            false => episodes::sample(env, &interpreter, schedule),
+        }
+    }
+}
+
+/// The engine behind an environment, if it is a built-in grid world with nothing wrapped around it.
+pub(crate) fn grid_of(env: &EnvSpec) -> Result<Option<MiniGrid>, Error> {
+    let mut instance = env.make()?;
+    let grid = instance.as_minigrid().cloned();
+    instance.close();
+    Ok(grid)
+}
