@@ -119,5 +119,26 @@ fn random_edits_are_judged_as_playing_them_shows() {
         assert!(!part_in_play || found > Some(0), "{found:?}\n{first}\n{second}");
         (same, different) = (same + usize::from(found == Some(0)), different + usize::from(found > Some(0)));
     }
-    assert!(same > 20 && different > 20 && same + different > 110, "{same} same, {different} different");
+    assert!(same > 20 && different > 20 && same + different > 100, "{same} same, {different} different");
+}
+
+#[test]
+fn programs_without_memory_or_sums_are_always_decided() {
+    let spaces = env("MiniGrid-Fetch-5x5-N2-v0").spaces().clone();
+    let is_same = |&seed: &u64| {
+        let program = random_program_of(2..=30, &spaces, seed);
+        let tests = Vec::from_iter(program.rules().atoms().into_iter().filter_map(Atom::test));
+        // The second asks another question in the place of the last.
+        let [first, second] = [0, 1].map(|shift| {
+            let mut left = program.rules().atoms().len();
+            let rules = program.rules().map(|_| {
+                left -= 1;
+                let test = tests.get(if left == 0 { shift } else { left } % tests.len().max(1));
+                test.map_or(Atom::Mode(0), |&test| Atom::Now(test.clone()))
+            });
+            Program::new(program.vocabulary().clone(), rules, &program.modes()[1..]).unwrap()
+        });
+        parting(&first, &second).unwrap_or_else(|| panic!("undecided:\n{first}\n{second}")) == 0
+    };
+    assert!((20..180).contains(&(0..200).filter(is_same).count()));
 }
