@@ -114,15 +114,19 @@ impl<'a> ObservationMut<'a> {
     /// Sets the named component, or the field of this name if it holds one value.
     pub fn set(&mut self, name: &str, value: impl Into<f64>) -> Result<(), EnvError> {
         let (field, index) = self.space.entry(name)?;
+        self.set_element(field, index, value.into());
+        Ok(())
+    }
+
+    /// Sets element `index` of one of its space's fields, whatever its type. Like a slice, it panics past the end.
+    pub fn set_element(&mut self, field: &Field, index: usize, value: f64) {
         let bytes = &mut cast_slice_mut::<u64, u8>(self.words)[field.bytes()];
-        let value = value.into();
         match field.space().dtype() {
             DType::U8 => bytes[index] = value as u8,
             DType::I64 => cast_slice_mut::<u8, i64>(bytes)[index] = value as i64,
             DType::F32 => cast_slice_mut::<u8, f32>(bytes)[index] = value as f32,
             DType::F64 => cast_slice_mut::<u8, f64>(bytes)[index] = value,
         }
-        Ok(())
     }
 }
 

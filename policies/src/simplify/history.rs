@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use retort_envs::{Cell, DType, Observation, ObservationMut, Observations, Spaces, ViewSpace};
+use retort_envs::{Cell, Observation, Observations, Spaces, ViewSpace};
 
 use crate::{Atom, Interpreter, Program, Region, Test, Thing, limits};
 
@@ -113,26 +113,6 @@ fn until_parting(interpreters: &[Interpreter; 2], seen: &Observations) -> Option
         }
     }
     None
-}
-
-/// Sets one element of a field, whatever its type.
-pub(super) fn set_element(
-    out: &mut ObservationMut<'_>,
-    spaces: &Spaces,
-    field: &str,
-    index: usize,
-    value: f64,
-) {
-    let Some(field) = spaces.observation.field(field).filter(|field| index < field.elements()) else {
-        return;
-    };
-    let bytes = &mut cast_slice_mut::<u64, u8>(out.words())[field.bytes()];
-    match field.space().dtype() {
-        DType::U8 => bytes[index] = value as u8,
-        DType::I64 => cast_slice_mut::<u8, i64>(bytes)[index] = value as i64,
-        DType::F32 => cast_slice_mut::<u8, f32>(bytes)[index] = value as f32,
-        DType::F64 => cast_slice_mut::<u8, f64>(bytes)[index] = value,
-    }
 }
 
 impl fmt::Display for History {

@@ -3,7 +3,6 @@
 use batsat::Lit;
 use retort_envs::{Observations, Spaces};
 
-use super::history::set_element;
 use super::situation::{Moment, Quantity, Situation, Threshold, Unknown};
 use crate::{Region, Thing};
 
@@ -29,12 +28,15 @@ pub(super) fn observations(
     last: u32,
 ) -> Result<Option<(Spaces, Observations)>, Vec<Lit>> {
     let vocabulary = situation.vocabulary;
-    let Some(spaces) = vocabulary.spaces(&mission(situation)) else { return Ok(None) };
+    let Ok(spaces) = vocabulary.spaces(&[mission(situation)]) else { return Ok(None) };
     let mut seen = Observations::new(&spaces.observation);
     for moment in (0..=last).map(Moment::At) {
         let numbers = numbers(bounds(situation, moment), vocabulary.features().len())?;
         let mut out = seen.push_blank();
-        let mut set = |field: &str, index, value| set_element(&mut out, &spaces, field, index, value);
+        let mut set = |field: &str, index, value| {
+            let field = spaces.observation.field(field).filter(|field| index < field.elements());
+            field.into_iter().for_each(|field| out.set_element(field, index, value));
+        };
         for (index, feature) in vocabulary.features().iter().enumerate() {
             let label = situation.value(Unknown::Category(moment, index));
             set(&feature.field, feature.index, label.map_or(numbers[index], |label| label as f64));

@@ -1,6 +1,6 @@
-//! One vocabulary for two programs, and spaces in which it can be run with no environment.
+//! One vocabulary for two programs.
 
-use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Space, Spaces};
+use retort_envs::Discrete;
 
 use super::{Feature, Vocabulary};
 use crate::{Atom, Decision, Outcome, PolicyError, Program, Test};
@@ -86,30 +86,6 @@ impl Vocabulary {
             true => Ok(()),
             false => Err(PolicyError::Mismatch("the two programs' views have different words".into())),
         }
-    }
-
-    /// Spaces that offer all of it, with this one mission. `None` if they would be too large.
-    pub(crate) fn spaces(&self, mission: &str) -> Option<Spaces> {
-        let mut fields: Vec<(&str, Space)> = Vec::new();
-        if let Some(view) = &self.view {
-            fields.push((&view.field, Space::View(view.cells.clone())));
-            fields.extend(
-                view.mission.as_deref().map(|field| (field, Space::Text(Discrete::named([mission])))),
-            );
-        }
-        for feature in &self.features {
-            let space = match (feature.text, feature.shape.is_empty() && !feature.labels.is_empty()) {
-                _ if fields.iter().any(|(known, _)| *known == feature.field) => continue,
-                (true, _) => Space::Text(Discrete::named(&feature.labels)),
-                (false, true) => Discrete::named(&feature.labels).into(),
-                (false, false) => BoxSpace::new(DType::F64, &feature.shape).into(),
-            };
-            fields.push((&feature.field, space));
-        }
-        Some(Spaces {
-            observation: ObservationSpace::dict(fields).ok()?,
-            action: ActionSpace::named(&self.actions),
-        })
     }
 }
 
