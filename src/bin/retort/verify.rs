@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
+use retort_rl::policies::Notation;
 use retort_rl::{Equivalence, Error, OutputFile, Runner, Verdict, Verify};
 
 use crate::args::finite;
@@ -79,9 +80,10 @@ impl VerifyArgs {
     /// Fails now, and not after the proof, if a counterexample could not be saved where it is wanted.
     fn output(&self) -> Result<Option<OutputFile>, Error> {
         match &self.out {
-            Some(out) if same_file::is_same_file(out, &self.policy).unwrap_or(false) => {
-                Err(Error::Setting(format!("--out would overwrite the policy {}", out.display())))
-            }
+            Some(out) if Notation::of(out).is_some() => Err(Error::Setting(format!(
+                "--out takes a level file, but {} is named as a policy",
+                out.display()
+            ))),
             out => out.as_ref().map(OutputFile::replacing).transpose(),
         }
     }

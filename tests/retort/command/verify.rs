@@ -14,9 +14,7 @@ fn a_counterexample_is_saved_and_replays() {
     assert_eq!(folder.read("counterexample.txt"), "notes");
     assert_eq!(folder.json("run spinner.policy --env counterexample-2.txt --episodes 1")["solved"], 0.0);
     assert_eq!(folder.json("verify follower.policy --env counterexample-2.txt")["result"], "proved");
-    assert!(
-        folder.run("verify spinner.policy --out spinner.policy", 2).1.contains("would overwrite the policy")
-    );
+    assert!(folder.run("verify spinner.policy --out spinner.policy", 2).1.contains("is named as a policy"));
 }
 
 #[test]
