@@ -19,7 +19,8 @@ import transformers
 VOCABULARY = 32100
 # The pieces that a grammar lets a program use.
 PROGRAM_TOKENS = 200
-BENCH = ["cargo", "bench", "-q", "-p", "retort-rl", "-p", "retort-train", "--features", "pretrained", "--bench", "t5_sampling", "--"]
+BUILD = ["-p", "retort-rl", "-p", "retort-train", "--features", "pretrained"]
+BENCH = ["cargo", "bench", "--quiet", *BUILD, "--bench", "t5_sampling", "--"]
 
 
 def run_retort(model: Any, job: dict[str, Any]) -> Any:
@@ -29,7 +30,9 @@ def run_retort(model: Any, job: dict[str, Any]) -> Any:
         (folder / "vocab.json").write_text(json.dumps({"<pad>": 0, "<s>": 1, "</s>": 2}))
         (folder / "merges.txt").touch()
         (folder / "job.json").write_text(json.dumps({"checkpoint": name, **job}))
-        return json.loads(subprocess.check_output([*BENCH, folder / "job.json"], cwd=Path(__file__).parents[1]))
+        return json.loads(
+            subprocess.check_output([*BENCH, folder / "job.json"], cwd=Path(__file__).parents[1])
+        )
 
 
 def time_generate(model: Any, prompts: torch.Tensor, length: int, legal: int) -> list[float]:

@@ -16,12 +16,14 @@ pub fn load_policy(path: &Path, spaces: &Spaces) -> Result<PolicyFile, Error> {
     Ok(policy)
 }
 
-/// Loads `accel`, `random`, an `.onnx` model, a `.toml` description of one, or a policy. Models run on `device`.
+/// Loads `accel`, `random`, an `.onnx` model, a `.toml` description of one, or a policy.
+///
+/// Models run on `device`. A GPU is refused for the others, which run only on the CPU.
 pub fn load_oracle(name: &Path, spaces: &Spaces, device: Device) -> Result<Box<dyn Oracle>, Error> {
     let is = |word: &str| name.as_os_str().eq_ignore_ascii_case(word);
     let has_extension =
         |wanted: &str| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    Ok(if is("accel") {
+    let oracle: Box<dyn Oracle> = if is("accel") {
         Box::new(OnnxOracle::accel_on(spaces, device)?)
     } else if is("random") {
         Box::new(Random)
@@ -32,5 +34,12 @@ pub fn load_oracle(name: &Path, spaces: &Spaces, device: Device) -> Result<Box<d
     } else {
         let expected = "expected accel, random, or an .onnx, .toml, .policy or .lisp file";
         return Err(Error::Setting(format!("unknown oracle `{}`: {expected}", name.display())));
-    })
+    };
+    if device.is_gpu() && oracle.placement().is_none() {
+        return Err(Error::Setting(format!(
+            "`{}` is not an ONNX model, so it cannot run on {device}",
+            name.display()
+        )));
+    }
+    Ok(oracle)
 }

@@ -27,6 +27,11 @@ pub trait Oracle: Send + Sync {
     fn wiring(&self) -> Option<Wiring> {
         None
     }
+
+    /// The device that it really runs on, for people to read, if it could run on more than one.
+    fn placement(&self) -> Option<String> {
+        None
+    }
 }
 
 /// An [`Oracle`] at work on one thread.

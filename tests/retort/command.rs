@@ -216,3 +216,18 @@ fn a_keyword_belongs_to_the_environment_before_it() {
     assert_eq!([0, 1, 2].map(|part| report["envs"][part]["oracle"]["steps"].clone()), [7, 242, 9]);
     folder.run(&format!("{check} --env-arg size=9 --env MAZE --env MAZE"), 2);
 }
+
+#[test]
+fn the_device_is_named_and_an_absent_one_is_refused() {
+    let folder = Folder::new();
+    let (_, notes) = folder.run("run agent.onnx --env MAZE --episodes 2 --device CPU", 0);
+    assert!(notes.contains("Device: cpu, through"), "{notes}");
+    assert!(folder.run("run accel --device tpu", 2).1.contains("expected auto, cpu, cuda or webgpu"));
+    for line in
+        ["run accel --device cuda", "distill --device webgpu", "explain follower.policy --device cuda"]
+    {
+        let output = folder.command(line).env_remove("ORT_DYLIB_PATH").output().unwrap();
+        let error = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && error.contains("is not available"), "{line}: {error}");
+    }
+}

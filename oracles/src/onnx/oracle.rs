@@ -109,11 +109,6 @@ impl OnnxOracle {
         })
     }
 
-    /// The runtime and the device that it really runs on.
-    pub fn runtime(&self) -> &'static Runtime {
-        self.runtime
-    }
-
     /// Runs the session `calls` times on a prepared full batch, and returns the number of rows processed.
     ///
     /// Timing it gives the runtime's bare rate, which no rollout can beat. Each thread gets its own session.
@@ -153,6 +148,10 @@ impl Oracle for OnnxOracle {
 
     fn wiring(&self) -> Option<Wiring> {
         self.wiring.clone()
+    }
+
+    fn placement(&self) -> Option<String> {
+        Some(self.runtime.placement())
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
+use retort_rl::oracles::{Device, Runtime};
 use retort_rl::{Check, Language};
 
 use crate::env_args::EnvArgs;
@@ -108,6 +109,9 @@ pub struct PlayArgs {
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Where networks run: auto, cpu, cuda or webgpu
+    #[arg(long, default_value = "auto", value_parser = device)]
+    pub device: Device,
     /// How the oracle's scores become actions
     #[arg(long, default_value = "auto", ignore_case = true)]
     pub actions: ActionsArg,
@@ -139,4 +143,13 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     Duration::try_from_secs_f64(finite(text)?).map_err(|_| "expected a number of seconds, 0 or more")
+}
+
+/// A GPU is looked for at once, so that an absent one is an error whatever the command goes on to do.
+pub fn device(text: &str) -> Result<Device, String> {
+    let device: Device = text.parse()?;
+    if device.is_gpu() {
+        Runtime::on(device).map_err(|error| error.to_string())?;
+    }
+    Ok(device)
 }

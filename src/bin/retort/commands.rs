@@ -9,7 +9,7 @@ use crate::{Status, terminal};
 pub fn run(args: &RunArgs) -> Result<Status, Error> {
     let (play, runner) = (&args.play, args.play.runner());
     let (env, seeds) = (play.env.make()?, Seeds::new(play.seed(), play.episodes)?);
-    let oracle = &*load_oracle(&args.oracle, &env)?;
+    let oracle = &*load_oracle(&args.oracle, &env, args.play.device)?;
     let player = play.player(&env, oracle, &runner)?;
     terminal::answer(&Performance::measure(&env, player, seeds, &runner)?, play.json)?;
     Ok(Status::Done)
@@ -18,7 +18,7 @@ pub fn run(args: &RunArgs) -> Result<Status, Error> {
 pub fn check(args: &CheckArgs) -> Result<Status, Error> {
     let env = args.play.env.make()?;
     let program = load_policy(&args.policy, &env)?;
-    let oracle = load_oracle(&args.oracle, &env)?;
+    let oracle = load_oracle(&args.oracle, &env, args.play.device)?;
     let report = args.play.check(&env, &*oracle).run(&program, &args.play.runner())?;
     terminal::answer(&report, args.play.json)?;
     let missed = [

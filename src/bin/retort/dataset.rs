@@ -89,7 +89,7 @@ pub fn record(args: &RecordArgs) -> Result<Status, Error> {
     let play = &args.play;
     let runner = play.runner().on_progress(|progress| terminal::note(progress));
     let (env, seeds) = (play.env.make()?, Seeds::new(play.seed(), play.episodes)?);
-    let oracle = load_oracle(&args.oracle, &env)?;
+    let oracle = load_oracle(&args.oracle, &env, args.play.device)?;
     stop_on_ctrl_c(&runner)?;
     let record = Record::new(&env, play.player(&env, &*oracle, &runner)?).scores(args.scores);
     let dataset = match (args.append, play.seed) {

@@ -71,7 +71,7 @@ impl DistillArgs {
         }
         let env = data.as_ref().map_or_else(|| self.play.env.make(), |data| self.play.env.of_data(data))?;
         let (oracle, start) = (
-            load_oracle(self.oracle.as_deref().unwrap_or("accel".as_ref()), &env)?,
+            load_oracle(self.oracle.as_deref().unwrap_or("accel".as_ref()), &env, self.play.device)?,
             self.start(env.spaces())?,
         );
         terminal::note(format_args!("Distilling {} on {env}", oracle.name()));

@@ -55,9 +55,10 @@ impl ExplainArgs {
         let env = self.play.env.make()?;
         let policy = load_policy(&self.policy, env.spaces())?;
         match &self.oracle {
-            Some(name) => {
-                self.deliver(Explain::checked_by(&policy, self.play.check(&env, &*load_oracle(name, &env)?)))
-            }
+            Some(name) => self.deliver(Explain::checked_by(
+                &policy,
+                self.play.check(&env, &*load_oracle(name, &env, self.play.device)?),
+            )),
             None => self.deliver(Explain::new(&policy, &env)),
         }
     }

@@ -66,9 +66,12 @@ pub fn load_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
     Ok(retort_rl::load_policy(path, env.spaces())?.program().clone())
 }
 
-/// Loads an oracle, and shows how a model is wired up.
-pub fn load_oracle(name: &Path, env: &EnvSpec) -> Result<Box<dyn Oracle>, Error> {
-    let oracle = retort_rl::load_oracle(name, env.spaces(), Device::Cpu)?;
+/// Loads an oracle, and shows where a model runs and how it is wired up.
+pub fn load_oracle(name: &Path, env: &EnvSpec, device: Device) -> Result<Box<dyn Oracle>, Error> {
+    let oracle = retort_rl::load_oracle(name, env.spaces(), device)?;
+    if let Some(placement) = oracle.placement() {
+        terminal::note(format_args!("Device: {placement}"));
+    }
     if let Some(wiring) = oracle.wiring() {
         terminal::note(format_args!("Binding of {}:\n  {}", oracle.name(), wiring.lines.join("\n  ")));
     }

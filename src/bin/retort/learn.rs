@@ -95,8 +95,10 @@ impl LearnArgs {
         let methods: Vec<_> =
             self.method.iter().map(|&name| self.options.method(name)).collect::<Result<_, _>>()?;
         Dsl::new(env.spaces(), [])?;
-        let (oracle, seeds) =
-            (load_oracle(&self.oracle, &env)?, Seeds::new(self.play.seed(), self.play.episodes)?);
+        let (oracle, seeds) = (
+            load_oracle(&self.oracle, &env, self.play.device)?,
+            Seeds::new(self.play.seed(), self.play.episodes)?,
+        );
         let rollout = Rollout::new(&env, self.play.player(&env, &*oracle, &runner)?).keep_observations();
         let training = rollout.play(
             Curriculum::training_seeds(self.play.seed(), seeds.count()),
