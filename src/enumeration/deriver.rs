@@ -99,7 +99,10 @@ impl<'a> Deriver<'a> {
 
     fn spend(&self, work: usize) -> Flow {
         match self.work.get().checked_sub(work as u64) {
-            Some(left) if !self.stop.is_requested() => Continue(self.work.set(left)),
+            Some(left) if !self.stop.is_requested() => {
+                self.work.set(left);
+                Continue(())
+            }
             _ => Break(()),
         }
     }

@@ -35,8 +35,8 @@ pub struct DistillArgs {
     #[arg(long, value_name = "POLICY")]
     start_from: Option<PathBuf>,
     /// A library from `retort learn`; the conditions that it knows are written by name
-    #[arg(long, value_name = "FILE", value_parser = |path: &str| Functions::load(path))]
-    library: Option<Functions>,
+    #[arg(long, value_name = "FILE", value_parser = |path: &str| Functions::load(path).map(Box::new))]
+    library: Option<Box<Functions>>,
     /// Feed the counterexamples of proofs back into the search, and prefer a proved program
     #[arg(long)]
     verify: bool,
@@ -80,7 +80,7 @@ impl DistillArgs {
     }
 
     fn configure<'a, S>(&'a self, job: Distill<'a, S>, start: Option<&'a Program>) -> Distill<'a, S> {
-        let job = self.library.iter().fold(job, |job, library| job.library(library));
+        let job = self.library.iter().fold(job, |job, library| job.library(&**library));
         job.seed(self.play.seed())
             .max_tests(self.max_tests)
             .effort(self.effort)
