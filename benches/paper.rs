@@ -120,8 +120,8 @@ fn search(bench: &Bench) -> Outcome {
 /// Each corpus is also written out, for `stitch_peer.py` to compress.
 fn library(bench: &Bench) -> Outcome {
     let (grammar, vocabulary) = (&bench.grammar, bench.grammar.dsl().vocabulary());
-    let drawn = Dreams { count: 10_000, distinct: true, seed: bench.seed, ..Dreams::default() }
-        .programs(grammar, &bench.runner)?;
+    let drawn =
+        Dreams { count: 10_000, seed: bench.seed, ..Dreams::default() }.programs(grammar, &bench.runner)?;
     let tasks: Vec<Task> = (4..=30).flat_map(|length| Cut::paper(length).tasks(&bench.episodes)).collect();
     let attempts = Exact { effort: 0.01, ..Exact::default() }.solve(&tasks, grammar, &bench.runner)?;
     let mut corpora: Vec<(&str, Vec<Expr>)> = vec![
