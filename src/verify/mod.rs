@@ -37,9 +37,9 @@ const WORK_PER_EFFORT: f64 = 120e9;
 ///     if not wall ahead                           -> forward
 ///     otherwise                                   -> left";
 /// let program = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
-/// let verification = Verify::new(&maze).count_all(true).run(&program, &Runner::new())?;
-/// assert_eq!(verification.result, Verdict::Refuted);
-/// assert_eq!(verification.solved + verification.failed, 192 * 12);
+/// let verification = Verify::new(&maze).run(&program, &Runner::new())?;
+/// assert_eq!(verification.result, Verdict::Proved);
+/// assert_eq!((verification.layouts, verification.solved), (Some(192), 192 * 12));
 /// # Ok::<(), retort_rl::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
