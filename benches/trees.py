@@ -1,11 +1,10 @@
 """Return and agreement against size: Retort's programs beside scikit-learn DAgger and VIPER trees.
 
 Each tree is written as rule text, so `retort` plays and measures both sides alike, on unseen seeds.
-The trees' figures are cached, because fitting them takes minutes. It needs h5py, matplotlib, onnxruntime
-and scikit-learn.
+Retort distils once for each `--max-tests`. The trees' figures are cached, because fitting them takes minutes.
+It needs h5py, matplotlib, onnxruntime and scikit-learn.
 
-Usage: python benches/trees.py target/release/retort PROGRAMS
-where PROGRAMS/cluttered and PROGRAMS/four-rooms each hold .policy files of several sizes.
+Usage: python benches/trees.py target/release/retort
 """
 
 from __future__ import annotations
@@ -31,6 +30,8 @@ TASKS = {
     "four-rooms": "--env MiniGrid-FourRooms-v0 --env-arg agent_view_size=5 --env-arg see_through_walls=true",
 }
 SIZES = [2, 4, 8, 16, 32, 64, 128, 256]
+# Retort's limits on size, each with its effort: small programs need little search.
+EFFORTS = {1: 0.02, 2: 0.02, 3: 0.05, 4: 0.05, 6: 0.1, 8: 0.1, 16: 0.2, 48: 0.4}
 # The first round learns from the agent's own runs, and each later one adds those of the last tree.
 ROUNDS, FIRST_EPISODES, ROUND_EPISODES = 12, 1000, 200
 # Checking, validating and fitting each have their own seeds.
@@ -96,6 +97,13 @@ class Task:
         report = self.play("check", policy, "--oracle", MODEL, seed=0, episodes=CHECK_EPISODES)
         own, agreement = report["program"], report["agreement"]["on_oracle_runs"]
         return Point(report["tests"], own["return"], own["solved"], agreement, report["oracle"]["return"])
+
+    def distil(self, tests: int, effort: float) -> Point:
+        with tempfile.TemporaryDirectory() as folder:
+            policy = Path(folder, "distilled.policy")
+            options = ["--oracle", MODEL, "--max-tests", tests, "--effort", effort, "--out", policy]
+            self.play("distill", *options, seed=0, episodes=CHECK_EPISODES)
+            return self.check(policy)
 
     def gather(self, agent: Agent, driver: Path, seed: int, episodes: int) -> Steps:
         """Plays `driver`, and asks the agent what it would have done at each step."""
@@ -192,8 +200,6 @@ def compare(name: str, trees: list[Point], programs: list[Point]) -> None:
 
     for size in SIZES:
         print(f"  {size:5}  {within(trees, size):9.3f}  {within(programs, size):6.3f}")
-    if not programs:
-        return
     sizes = sorted({tree.tests for tree in trees if tree.tests >= SIZES[0]} | set(SIZES))
     behind = [size for size in sizes if not within(programs, size) > within(trees, size)]
     print(
@@ -243,9 +249,6 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("retort", type=Path, help="the release build of the command")
-    parser.add_argument(
-        "programs", type=Path, nargs="?", help="Retort's programs; without it, only trees are drawn"
-    )
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "retort" / "trees.json")
     parser.add_argument(
         "--out", type=Path, default=Path(__file__).parents[1] / "docs" / "images" / "trees.png"
@@ -253,12 +256,10 @@ def main() -> None:
     arguments, results = parser.parse_args(), {}
     for name in TASKS:
         task = Task(arguments.retort.resolve(), name)
-        files = sorted((arguments.programs / name).glob("*.policy")) if arguments.programs else []
-        if arguments.programs and not files:
-            parser.error(f"{arguments.programs / name} holds no .policy file")
-        curves, programs = tree_curves(task, arguments.cache), [task.check(file) for file in files]
+        curves = tree_curves(task, arguments.cache)
+        programs = [task.distil(tests, effort) for tests, effort in EFFORTS.items()]
         compare(name, [point for points in curves.values() for point in points], programs)
-        results[name] = {**curves, "Retort": programs} if programs else curves
+        results[name] = {**curves, "Retort": programs} 
     plot(results, arguments.out)
 
 

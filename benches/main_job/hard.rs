@@ -1,9 +1,10 @@
-//! The hard cases, and what each of the distiller's ideas brings on one of them.
+//! The hard cases, and what each of the distiller's ideas brings.
 
 use std::time::Instant;
 
 use retort_rl::envs::{self, EnvSpec};
 use retort_rl::oracles::{OnnxOracle, Oracle};
+use retort_rl::policies::{Notation, Program, Vocabulary};
 use retort_rl::{Distill, Distiller, Idea, Report, Runner};
 
 use crate::{Outcome, agent, first_seed, maze, memory_agent, setting};
@@ -21,8 +22,28 @@ const IDEAS: [Idea; 9] = [
 ];
 const HEADING: &str = "| Task | Seed | Tests | Return, share of the oracle's | Solved | Agreement: oracle's runs, own runs | Seconds |\n|---|---|---|---|---|---|---|";
 
-/// `TASKS` names some of the tasks. The DoorKey agent is not ours to ship, so `DOORKEY_AGENT` must name it.
+const LAST_CUE: &str = include_str!("last_cue.policy");
+
 pub fn run() -> Outcome {
+    for_each_task("cluttered rooms all memory cue doorkey", rows)
+}
+
+/// `IDEAS` names some of the ideas.
+pub fn ablate() -> Outcome {
+    let wanted = std::env::var("IDEAS").unwrap_or_else(|_| format!("{IDEAS:?}"));
+    for_each_task("cluttered", |name, job| {
+        rows(name, job)?;
+        IDEAS.into_iter().filter(|idea| wanted.contains(&format!("{idea:?}"))).try_for_each(|idea| {
+            rows(
+                &format!("{name} without {idea:?}"),
+                &job.clone().synthesizer(&Distiller::FULL.without(idea)),
+            )
+        })
+    })
+}
+
+/// `TASKS` names other tasks than the usual. The DoorKey agent is not ours to ship, so `DOORKEY_AGENT` must name it.
+fn for_each_task(usual: &str, measure: impl Fn(&str, &Distill<'_>) -> Outcome) -> Outcome {
     let five = [("agent_view_size", "5"), ("see_through_walls", "true")]
         .map(|(name, value)| (name.into(), value.into()));
     let (cluttered, rooms) =
@@ -31,6 +52,7 @@ pub fn run() -> Outcome {
     let (doorkey, memory) =
         (envs::make("MiniGrid-DoorKey-5x5-v0", &[])?, envs::make("MiniGrid-MemoryS11-v0", &[])?);
     let (accel, scripted) = (agent(&cluttered)?, memory_agent::oracle());
+    let cued = Program::parse(LAST_CUE, Notation::Rules, &Vocabulary::of(cluttered.spaces())?)?;
     let sampled = std::env::var_os("DOORKEY_AGENT")
         .map(|path| OnnxOracle::load(path.as_ref(), doorkey.spaces()))
         .transpose()?;
@@ -40,25 +62,14 @@ pub fn run() -> Outcome {
         ("rooms", &rooms, &accel),
         ("all", &all, &accel),
         ("memory", &memory, &scripted),
+        ("cue", &cluttered, &cued),
+        ("maze", &all.parts()[2], &accel),
     ];
     tasks.extend(sampled.iter().map(|agent| ("doorkey", &doorkey, agent as &dyn Oracle)));
-    let wanted = std::env::var("TASKS").unwrap_or_default();
+    let wanted = std::env::var("TASKS").unwrap_or_else(|_| usual.into());
     println!("{HEADING}");
-    let mut chosen = tasks.into_iter().filter(|(name, ..)| wanted.is_empty() || wanted.contains(name));
-    chosen.try_for_each(|(name, env, oracle)| rows(name, &Distill::new(env, oracle)))
-}
-
-pub fn ablate() -> Outcome {
-    let env = envs::make("Retort-Cluttered-v0", &[])?;
-    let oracle = agent(&env)?;
-    println!("{HEADING}");
-    rows("everything", &Distill::new(&env, &oracle))?;
-    IDEAS.into_iter().try_for_each(|idea| {
-        rows(
-            &format!("without {idea:?}"),
-            &Distill::new(&env, &oracle).synthesizer(&Distiller::FULL.without(idea)),
-        )
-    })
+    let mut chosen = tasks.into_iter().filter(|(name, ..)| wanted.contains(name));
+    chosen.try_for_each(|(name, env, oracle)| measure(name, &Distill::new(env, oracle)))
 }
 
 /// A row for each of `SEEDS` distillation seeds, at an effort of `EFFORT`.

@@ -42,10 +42,7 @@ fn a_sampled_oracle_does_not_teach_its_broken_greedy_policy() {
     assert!(report.tests <= 3 && report.meets_return_ratio(1.0), "{report}");
 }
 
-/// It turns by which of two things it saw last, however long ago.
-const LAST_CUE: &str = "if not wall ahead: \n if wall left -> forward, set mode hugging \n
-    if wall 2 right -> forward, set mode start \n otherwise -> forward \n
-    if mode is hugging -> right \n otherwise -> left";
+const LAST_CUE: &str = include_str!("../../benches/main_job/last_cue.policy");
 
 #[test]
 fn a_mode_is_invented_where_nothing_else_remembers_enough() {
