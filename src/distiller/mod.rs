@@ -1,5 +1,6 @@
 //! The default synthesizer: fitted rules, refined by annealing in closed loop, on labels gathered as it goes.
 
+mod aim;
 mod anneal;
 mod atoms;
 pub(crate) mod bits;

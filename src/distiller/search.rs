@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use retort_envs::EnvSpec;
 use retort_policies::Program;
 
+use super::aim::Aim;
 use super::catalogue::{Catalogue, Rules};
 use super::evidence::{Evidence, Origin};
 use super::frontier::{Candidate, Frontier};
@@ -16,7 +16,7 @@ use super::teacher::Teacher;
 use super::trials::Trials;
 use super::{Distiller, Idea, work};
 use crate::check::Outcome;
-use crate::merit::{SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, may_be_smooth, price};
+
 use crate::seeds::{Generator, Purpose, generator};
 use crate::{Error, Problem, Progress, Runner, Seeds};
 
@@ -38,27 +38,12 @@ const FRESH_STEPS: f64 = 60_000.0;
 const FRESH_GROWTH: f64 = 3.0;
 const MOST_HARD_LEVELS: usize = 128;
 
-/// Whether the oracle is a set of rules is given this share of the budget at most, and this many rounds if far from it.
-const SURVEY_SHARE: f64 = 0.25;
-const SURVEY_ROUNDS: usize = 3;
-
-/// What is known of the boundaries between the oracle's actions.
-#[derive(Clone, Copy, PartialEq)]
-enum Boundary {
-    Sharp,
-    /// Chains chase agreement alone, to find out.
-    Unknown,
-    /// Chains look for the shortest rules that play well.
-    Smooth,
-}
-
 pub(super) struct Search<'a> {
     distiller: &'a Distiller,
     problem: &'a Problem<'a>,
     catalogue: &'a Catalogue<'a>,
     runner: &'a Runner,
-    price: f64,
-    boundary: Boundary,
+    aim: Aim,
     evidence: Evidence<'a>,
     /// The oracle's episodes on levels that a good candidate once lost, the latest first.
     hard_levels: Vec<Outcome>,
@@ -82,8 +67,7 @@ impl<'a> Search<'a> {
             problem,
             catalogue,
             runner,
-            price: price(problem.examples),
-            boundary: if may_be_smooth(problem) { Boundary::Unknown } else { Boundary::Sharp },
+            aim: Aim::of(problem),
             evidence: Evidence::new(catalogue),
             hard_levels: Vec::new(),
             frontier: Frontier::default(),
@@ -105,9 +89,11 @@ impl<'a> Search<'a> {
                 duration.min(affordable / CHAINS as f64) as u64,
                 self.wants_modes(number == FIRST_TRY_OF_MODES || calm % 3 == 1),
             )?;
-            let Some(best) = self.frontier.best(self.price).cloned() else { break };
-            let (spent, mean_return) =
-                (self.spent().min(1.0), self.trial_env().map(|_| best.trial.mean_return));
+            let Some(best) = self.best().cloned() else { break };
+            let (spent, mean_return) = (
+                self.spent().min(1.0),
+                self.problem.env.and(self.aim.play_weight()).map(|_| best.trial.mean_return),
+            );
             self.runner.report(Progress::Round {
                 number,
                 spent,
@@ -119,39 +105,26 @@ impl<'a> Search<'a> {
             if spent >= 1.0 || is_past(self.deadline) {
                 break;
             }
-            calm = if gain < self.least_gain() && self.boundary != Boundary::Unknown { calm + 1 } else { 0 };
-            let is_settled = self.boundary == Boundary::Smooth
+            calm = if self.aim.is_calm(gain) { calm + 1 } else { 0 };
+            let is_settled = self.aim == Aim::Brevity
                 || best.trial.charge == 0.0 && (best.exact || self.nearly_exact().is_none());
             let is_sound = !self.find_faults(&best)?;
             if calm >= PATIENCE[usize::from(!(is_settled && is_sound))] || self.spent() >= 1.0 {
                 break;
             }
             self.label_runs(&best)?;
-            self.judge_boundary(number);
+            self.aim = self.aim.revised(&self.frontier, number, self.spent());
             duration = (duration * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
         }
         Ok(())
     }
 
-    fn judge_boundary(&mut self, rounds: usize) {
-        let faithful = self.frontier.nearly_exact(self.price).map(|faithful| faithful.agreement);
-        if self.boundary != Boundary::Unknown {
-        } else if faithful.is_some_and(|agreement| agreement >= SHARP) {
-            self.boundary = Boundary::Sharp;
-        } else if self.spent() > SURVEY_SHARE || rounds >= SURVEY_ROUNDS && faithful.is_none() {
-            (self.boundary, self.price) = (Boundary::Smooth, SMOOTH_PRICE);
-            self.lineages.clear();
-        }
+    fn best(&self) -> Option<&Candidate> {
+        self.frontier.best(self.aim.price())
     }
 
-    /// A round that gains less is calm.
-    fn least_gain(&self) -> f64 {
-        self.price / if self.boundary == Boundary::Smooth { 10.0 } else { 2.0 }
-    }
-
-    /// The candidate whose rare mistakes are worth chasing, if any.
     fn nearly_exact(&self) -> Option<&Candidate> {
-        self.frontier.nearly_exact(self.price).filter(|_| self.boundary != Boundary::Smooth)
+        self.aim.nearly_exact(&self.frontier)
     }
 
     fn spent(&self) -> f64 {
@@ -160,31 +133,26 @@ impl<'a> Search<'a> {
 
     /// Whether the best program so far is short of the oracle's return, and no exact copy is in sight.
     fn is_hard(&self) -> bool {
-        self.nearly_exact().is_none()
-            && self.frontier.best(self.price).is_some_and(|best| best.trial.falls_short)
+        self.nearly_exact().is_none() && self.best().is_some_and(|best| best.trial.falls_short)
     }
 
     /// Whether the next round works with modes: while the best rules have some, and now and then as a try.
     fn wants_modes(&self, is_due: bool) -> bool {
-        let best = self.frontier.best(self.price);
+        let best = self.best();
         let rules = best.map(|best| &best.rules).or(self.catalogue.start.as_ref());
         let tries = is_due
-            && self.boundary != Boundary::Smooth
+            && self.aim != Aim::Brevity
             && self.distiller.uses(Idea::Modes)
             && best.is_some_and(|best| !best.exact);
         tries || rules.is_some_and(|rules| self.catalogue.modes_used(rules) > 1)
     }
 
-    fn trial_env(&self) -> Option<&'a EnvSpec> {
-        self.problem.env.filter(|_| self.boundary != Boundary::Unknown)
-    }
-
     fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
-        let Some(env) = self.trial_env() else { return Ok(None) };
+        let Some((env, weight)) = self.problem.env.zip(self.aim.play_weight()) else { return Ok(None) };
         let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
         let per_step = examples.len() as f64 / examples.iter().map(|run| run.steps as f64).sum::<f64>();
         let spent = self.spent();
-        let weight = if self.boundary == Boundary::Smooth { SMOOTH_PLAY_WEIGHT } else { 1.0 };
+
         let standard = if self.is_hard() && self.distiller.uses(Idea::FreshLevels) {
             Standard::paired(env, &examples, weight).on_average(
                 env,
@@ -206,7 +174,8 @@ impl<'a> Search<'a> {
 
     /// Runs the chains on a new sample, and returns how much the best score rose.
     fn round(&mut self, duration: u64, has_modes: bool) -> Result<f64, Error> {
-        let (trials, is_hard, spent, price) = (self.trials()?, self.is_hard(), self.spent(), self.price);
+        let (trials, is_hard, spent, price) =
+            (self.trials()?, self.is_hard(), self.spent(), self.aim.price());
         let is_frugal = trials.as_ref().is_some_and(Trials::are_dear);
         if is_frugal {
             self.frontier = Frontier::shortlist(self.frontier.candidates(), price);
@@ -248,7 +217,7 @@ impl<'a> Search<'a> {
             |frontier: &Frontier| frontier.best(price).map_or(f64::NEG_INFINITY, |best| best.score(price));
         let (before, may_restart) = (best_score(&frontier), catalogue.start.is_none());
 
-        let plans = match is_hard && self.boundary == Boundary::Sharp && !is_frugal {
+        let plans = match is_hard && self.aim != Aim::Brevity && !is_frugal {
             true => plans::deep(&frontier, &known, price, spent, may_restart, &mut self.rng),
             false => plans::broad(&frontier, price, may_restart, &mut self.rng),
         };
@@ -282,7 +251,7 @@ impl<'a> Search<'a> {
             self.evidence.note_mistakes(&rules);
             self.evidence.note_mistakes(&best.rules);
         }
-        let may_lose = self.trial_env().is_some() && !best.exact && !best.trial.falls_short;
+        let may_lose = self.aim.play_weight().is_some() && !best.exact && !best.trial.falls_short;
         if let Some(teacher) = self.teacher().filter(|_| may_lose) {
             let lost =
                 teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
@@ -311,7 +280,9 @@ impl<'a> Search<'a> {
     pub fn programs(&self) -> Result<Vec<Program>, Error> {
         let mut ranked = self.frontier.undominated();
         ranked.retain(|candidate| candidate.size <= self.problem.budget.max_tests);
-        ranked.sort_by(|first, second| second.score(self.price).total_cmp(&first.score(self.price)));
+        ranked.sort_by(|first, second| {
+            second.score(self.aim.price()).total_cmp(&first.score(self.aim.price()))
+        });
         // Validation is too short to tell an exact program from one that is nearly so.
         if let Some(exact) = ranked.first().filter(|best| best.exact).map(|best| best.size) {
             ranked.retain(|rival| rival.size == exact || rival.agreement <= 0.9);
