@@ -1,3 +1,4 @@
+use rand::RngExt;
 use rand::SeedableRng;
 
 use super::*;

@@ -43,7 +43,7 @@ pub struct T5Trainer<'a> {
 enum Backend {
     Cpu(Shards),
     /// It holds newer weights and moments than the trainer does.
-    Graph(OnDevice),
+    Graph(Box<OnDevice>),
 }
 
 impl<'a> T5Trainer<'a> {
@@ -74,7 +74,7 @@ impl<'a> T5Trainer<'a> {
         let timetable = Timetable::new(course, &subject, examples.len(), t5.weights.len())?;
         let backend = match runtime {
             Some(runtime) => {
-                Backend::Graph(OnDevice::new(&t5.network, timetable.optimiser(), runtime, threads)?)
+                Backend::Graph(Box::new(OnDevice::new(&t5.network, timetable.optimiser(), runtime, threads)?))
             }
             None => Backend::Cpu(Shards::new(threads)?),
         };

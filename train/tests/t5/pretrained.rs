@@ -60,6 +60,7 @@ fn a_damaged_folder_is_refused_with_the_cause() {
             Some(config.replace("\"num_layers\": 2", "\"num_layers\": 3")),
             "lack `encoder.block.2",
         ),
+        ("config.json", Some(config.replace(": 72", ": 60")), "tokenizer has 70 tokens"),
         ("config.json", None, "no config.json"),
         ("merges.txt", None, "neither tokenizer.json nor"),
         ("pytorch_model.bin", None, "neither model.safetensors nor"),

@@ -9,7 +9,7 @@ use retort_oracles::graph_writer::Element;
 use super::descent::descend;
 use super::writer::Writer;
 use crate::Optimiser;
-use crate::t5::network::{GELU, Network, Op, Reach, Side, Slot, Value};
+use crate::t5::network::{GELU, Network, Op, Reach, Side, Value};
 
 const BY_HEAD: [i64; 4] = [0, 2, 1, 3];
 const TRANSPOSED: [i64; 4] = [0, 1, 3, 2];
@@ -116,7 +116,7 @@ impl Update<'_> {
         let (slope, notes) =
             (self.slopes[value].take().unwrap_or_default(), std::mem::take(&mut writer.notes[value]));
         let values = writer.values.clone();
-        let (mut back, mut gradient): (Vec<(Value, String)>, Option<(Slot, String)>) = (Vec::new(), None);
+        let (mut back, mut gradient) = (Vec::new(), None);
         match network.ops[value] {
             Op::Embed(side) => {
                 let picks = one_hot(writer, &named(side, "tokens"), "columns");
@@ -168,7 +168,9 @@ impl Update<'_> {
             }
         }
         back.into_iter().for_each(|(input, slope)| writer.add_to(&mut self.slopes[input], slope));
-        gradient.into_iter().for_each(|(slot, gradient)| writer.add_to(&mut self.gradients[slot], gradient));
+        if let Some((slot, gradient)) = gradient {
+            writer.add_to(&mut self.gradients[slot], gradient);
+        }
     }
 }
 

@@ -36,6 +36,13 @@ impl T5 {
         let config = source.text("config.json").and_then(|text| text.ok_or("it has no config.json".into()));
         let mut shape = config.and_then(|text| config::shape(&text)).map_err(fail)?;
         let tokenizer = tokenizer::load(&source).map_err(fail)?;
+        if tokenizer.size() > shape.tokens {
+            return Err(fail(format!(
+                "its tokenizer has {} tokens, and its model {}",
+                tokenizer.size(),
+                shape.tokens
+            )));
+        }
         let mut stored = weights::load(&source).map_err(fail)?;
         // Configurations disagree on how to say that the head is a matrix of its own, but the weights show it.
         shape.is_tied =
