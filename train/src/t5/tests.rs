@@ -25,7 +25,8 @@ fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
             |&token: &Token| Vec::from_iter((0..9).filter(|&other| other == token || rng.random_bool(0.3)));
         examples.push_masked(&prompt, &answer, answer.iter().map(legal).collect()).unwrap();
     }
-    for shape in [tiny, gated] {
+    // A long step would cross the kinks of ReLU, and a short one magnifies rounding.
+    for (shape, step) in [(gated, 5e-3), (tiny, 1e-3)] {
         let (t5, mut shards) = (T5::new(&shape, 1).unwrap(), Shards::new(1).unwrap());
         let loss = shards.learn(&t5, &examples.batch(0..examples.len()), &|| false).unwrap();
         let gradient = shards.gradient();
@@ -33,7 +34,7 @@ fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
         for parameter in &t5.network.parameters {
             // Along the gradient, which must then be both the direction and the size of the steepest rise.
             let own = &gradient[parameter.place.clone()];
-            let (norm, step) = (own.iter().map(|slope| slope * slope).sum::<f32>().sqrt(), 5e-3);
+            let norm = own.iter().map(|slope| slope * slope).sum::<f32>().sqrt();
             let [above, below] = [step, -step].map(|step| {
                 let mut moved = t5.clone();
                 let weights = moved.weights[parameter.place.clone()].iter_mut();
@@ -42,7 +43,7 @@ fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
             });
             let measured = (above - below) / (2.0 * step);
             assert!(
-                (measured - norm).abs() < 0.02 * norm + 1e-4,
+                (measured - norm).abs() < 0.02 * norm + 5e-7 / step,
                 "{}: {measured} for {norm}",
                 parameter.name
             );
