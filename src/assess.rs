@@ -1,7 +1,7 @@
 //! Playing an oracle on its own, to learn how it should act and whether it is wired up rightly.
 
-use retort_envs::{EnvSpec, Spaces};
-use retort_oracles::{Oracle, Random, ScoreKind};
+use retort_envs::{EnvSpec, Observations, Spaces};
+use retort_oracles::{Choices, Cue, Oracle, Random, ScoreKind, Turn};
 
 use crate::check::replay_all;
 use crate::seeds::{Purpose, generator};
@@ -138,4 +138,26 @@ pub(crate) fn require_repeatable(
     } else {
         Ok(())
     }
+}
+
+/// Whether the oracle answers steps from all over its episodes alike when each is an episode's first.
+pub(crate) fn is_memoryless(
+    oracle: &dyn Oracle,
+    spaces: &Spaces,
+    episodes: &[Episode],
+) -> Result<bool, Error> {
+    const ASKED: usize = 512;
+    let stride = episodes.iter().map(Episode::steps).sum::<usize>().div_ceil(ASKED).max(1);
+    let steps = episodes.iter().flat_map(|episode| episode.observations.iter().zip(&episode.driver.best));
+    let (mut actor, mut batch) = (oracle.actor(spaces, 1)?, Observations::new(&spaces.observation));
+    for (observation, &recorded) in steps.step_by(stride) {
+        let mut choices = Choices::default();
+        batch.resize(0);
+        batch.push(observation);
+        actor.act(&[Turn { slot: 0, cue: Cue::Start { seed: 0 } }], &batch, &mut choices)?;
+        if choices.actions != [recorded] {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

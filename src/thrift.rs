@@ -65,6 +65,10 @@ impl Oracle for Metered<'_> {
     fn wiring(&self) -> Option<Wiring> {
         self.inner.wiring()
     }
+
+    fn placement(&self) -> Option<String> {
+        self.inner.placement()
+    }
 }
 
 impl Drop for MeteredActor<'_> {

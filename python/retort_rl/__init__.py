@@ -14,10 +14,12 @@ from ._explain import Explanation, explain
 from ._jobs import Interrupted, check, distill, merge_datasets, merge_reports, record
 from ._native import RetortError, env_ids
 from ._oracle import load_oracle
+from ._paper import imitate
 from ._plugin import Env, VectorEnv, make, make_vec
 from ._program import Program
 from ._report import Report
 from ._runtime import runtime
+from ._verify import verify
 
 __version__ = _native.VERSION
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "explain",
     "from_factory",
     "from_scores",
+    "imitate",
     "load_dataset",
     "load_oracle",
     "make",
@@ -44,6 +47,7 @@ __all__ = [
     "merge_reports",
     "record",
     "runtime",
+    "verify",
 ]
 
 _plugin.register()

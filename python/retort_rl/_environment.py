@@ -45,6 +45,7 @@ class Environment:
     episodes: int = NATIVE_EPISODES
     # Whether it has wrappers that Retort does not know.
     is_wrapped: bool = False
+    is_in_python: bool = False
     route: str = "a native environment"
 
     @cached_property
@@ -147,5 +148,6 @@ def _behind_callbacks(source: GymSource, peeled: Peeled, step_budget: int | None
         found.first_action,
         episodes,
         is_wrapped=bool(unknown),
+        is_in_python=True,
         route=f"Python, at {found.seconds_a_step * 1000:.3f} ms a step, with step_budget={budget}",
     )

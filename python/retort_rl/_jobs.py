@@ -62,6 +62,7 @@ class Search:
     start: _native.Program | None
     fields: list[tuple[str, list[str]]]
     action_names: Sequence[str] | None
+    verify: bool
 
     def __post_init__(self) -> None:
         if self.max_tests < 0:
@@ -91,6 +92,7 @@ def distill(
     effort: float = 1.0,
     time_limit: float | None = None,
     start_from: Program | PathLike | None = None,
+    verify: bool = False,
     feature_names: FeatureNames | None = None,
     action_names: Sequence[str] | None = None,
     episodes: int | None = None,
@@ -112,6 +114,7 @@ def distill(
         effort: The most work to spend, where 1 is about a minute on two cores.
         time_limit: A cap on the search's seconds. A search that is cut short is not reproducible.
         start_from: A program to refine.
+        verify: Whether to feed the counterexamples of proofs into the search: see `Program.verifications`.
         feature_names: A name for each component of a vector, or such names for fields of a dictionary.
         action_names: A name for each action.
         episodes: The episodes of the check: 1,000 in a native environment, and fewer in a slow one.
@@ -143,14 +146,14 @@ def distill(
             voice.say(f"Distilling {bound.native.name()} in {found.route}{bound.binding()}")
         seen_by_oracle = bound.lenses if bound else ()
         fields = _fields(found, dataset, seen_by_oracle, feature_names)
-        search = Search(max_tests, effort, time_limit, start._native if start else None, fields, action_names)
+        search = Search(max_tests, effort, time_limit, start._native if start else None, fields, action_names, verify)
         usual = found.episodes if found else NATIVE_EPISODES
         play, job = (
             Play(usual if episodes is None else episodes, seed, actions, expect_return),
             voice.job(threads),
         )
         recorded = None if dataset is None else dataset._native
-        chosen, report, spent, frontier = _native.distill(
+        chosen, report, spent, frontier, proofs = _native.distill(
             job, found.native if found else None, bound.native if bound else None, recorded, play, search
         )
         program, *rivals = (
@@ -158,6 +161,7 @@ def distill(
             for one in [chosen, *frontier]
         )
     program.report, program.spent, program.frontier = report and Report(report), Report(spent), rivals
+    program.verifications = list(map(Report, proofs))
     voice.say(program.spent)
     try:
         job.go_on()

@@ -31,6 +31,7 @@ class Program:
         report: Its check, if `distill` has just made it.
         spent: The `env_steps` and `oracle_steps` that `distill` took.
         frontier: The programs that it was chosen from, smallest first.
+        verifications: Its proof in each environment, if `distill` was asked for one.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class Program:
         self.report: Report | None = None
         self.spent: Report | None = None
         self.frontier: list[Program] = []
+        self.verifications: list[Report] = []
         self._readers, self._first_action = tuple(readers), first_action
         self._adopt(native)
 
@@ -167,7 +169,7 @@ class Program:
         return hash(str(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("report", "spent", "frontier", "_readers", "_first_action")
+        kept = ("report", "spent", "frontier", "verifications", "_readers", "_first_action")
         return {"text": self._native.file_text(), **{name: vars(self)[name] for name in kept}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

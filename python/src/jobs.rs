@@ -1,4 +1,4 @@
-//! Distilling, checking and recording.
+//! Distilling, checking, recording and imitating.
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -62,6 +62,7 @@ pub struct Search {
     /// The fields that programs may read, each with names for its elements or none.
     fields: Vec<(String, Vec<String>)>,
     action_names: Option<Vec<String>>,
+    verify: bool,
 }
 
 impl Search {
@@ -94,8 +95,8 @@ impl Search {
     }
 }
 
-/// The program, its report unless the job was stopped, what was spent, and the best program of each size.
-type Outcome = (Program, Option<Figures>, Figures, Vec<Program>);
+/// The program, its report unless the job was stopped, what was spent, the best of each size, and any proofs.
+type Outcome = (Program, Option<Figures>, Figures, Vec<Program>, Vec<Figures>);
 
 fn outcome<R: Display + Serialize>(distilled: Distilled<R>) -> Outcome {
     let frontier = distilled.finalists.into_iter().map(|finalist| Program(finalist.program.into())).collect();
@@ -104,6 +105,7 @@ fn outcome<R: Display + Serialize>(distilled: Distilled<R>) -> Outcome {
         distilled.report.as_ref().map(figures),
         figures(&distilled.spent),
         frontier,
+        distilled.verifications.iter().map(figures).collect(),
     )
 }
 
@@ -120,15 +122,17 @@ pub fn distill(
     // A `Distill` is made where it runs, as it may not cross threads.
     job.run_or_stop(py, |runner| match (env, oracle, data) {
         (Some(Env(env)), Some(oracle), _) => {
-            let live = Distill::checked_by(play.check(env, &*oracle.0));
+            let live = Distill::checked_by(play.check(env, &*oracle.0)).verify(search.verify);
             let live = data.iter().fold(live, |live, data| live.examples(&data.0));
             search.configure(live, env.spaces(), play.seed)?.run(runner).map(outcome)
         }
-        (_, None, Some(Dataset(data))) => {
+        (_, None, Some(Dataset(data))) if !search.verify => {
             let offline = Distill::offline(data, env.map(|env| &env.0)).episodes(play.episodes);
             search.configure(offline, &data.header().spaces, play.seed)?.run(runner).map(outcome)
         }
-        _ => Err(Error::Setting("distilling needs an oracle and an environment, or a dataset".into())),
+        _ => Err(Error::Setting(
+            "distilling needs an oracle and an environment or, without `verify`, a dataset".into(),
+        )),
     })
 }
 
@@ -178,4 +182,9 @@ pub fn record(
         }
         .map(Dataset)
     })
+}
+
+#[pyfunction]
+pub fn imitate(py: Python<'_>, job: &Job, options: Vec<String>) -> Result<Figures> {
+    job.run(py, |runner| Ok(figures(&retort_command::imitate(&options, runner)?)))
 }

@@ -11,6 +11,7 @@ mod job;
 mod jobs;
 mod oracle;
 mod program;
+mod proofs;
 mod spaces;
 mod stepper;
 
@@ -29,9 +30,10 @@ mod _native {
         error::RetortError,
         explain::explain,
         job::Job,
-        jobs::{check, distill, merge_checks, record},
+        jobs::{check, distill, imitate, merge_checks, record},
         oracle::{Oracle, runtime},
         program::{Memories, Predictor, Program},
+        proofs::{compare, verify},
         spaces::Spaces,
         stepper::{Stepper, VectorStepper},
     };

@@ -59,7 +59,8 @@ impl Oracle {
     }
 
     fn wiring(&self) -> Vec<String> {
-        self.0.wiring().map(|wiring| wiring.lines).unwrap_or_default()
+        let placement = self.0.placement().map(|placement| format!("device: {placement}"));
+        self.0.wiring().into_iter().flat_map(|wiring| wiring.lines).chain(placement).collect()
     }
 
     fn name(&self) -> String {

@@ -144,3 +144,22 @@ def test_shards_merge_to_the_result_of_one_run(tmp_path):
         retort_rl.merge_reports([whole, check(0, 1)])
     with pytest.raises(RetortError, match="differ in their program"):
         retort_rl.merge_reports([whole, retort_rl.check(program, "random", MAZE, seed=50, episodes=1)])
+
+
+def test_a_program_is_proved_or_refuted(tmp_path):
+    env = retort_rl.make(MAZE, size=7)
+    follower, spinner = Program.parse(FOLLOWER, env), Program.parse("otherwise -> left", env)
+    assert retort_rl.verify(follower, env).result == "proved"
+    assert retort_rl.verify(spinner, env, out=tmp_path / "level.txt").result == "refuted"
+    assert retort_rl.check(spinner, follower, tmp_path / "level.txt", episodes=1).only_oracle_solves == [0]
+    assert [retort_rl.verify(follower, same_as=other).result for other in (follower, spinner)] == ["proved", "refuted"]
+    (proof,) = retort_rl.distill(follower, env, verify=True, **QUICK).verifications
+    assert proof.result == "proved"
+
+
+def test_pieces_of_a_dataset_are_imitated(tmp_path):
+    data = retort_rl.record("accel", MAZE, tmp_path / "runs.retort", episodes=3)
+    score = retort_rl.imitate(data, 5, memory=True, out=tmp_path / "tasks")
+    assert score.solved == score.solvable > 0 and any((tmp_path / "tasks").iterdir())
+    with pytest.raises(RetortError, match="possible values: exact"):
+        retort_rl.imitate(data, 5, method="guess")

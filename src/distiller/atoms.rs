@@ -55,6 +55,7 @@ impl Offer {
             doubtful: wide.iter().cloned().map(Atom::Now).collect(),
             numbers: numbers(vocabulary, &survey),
         };
+        offer.plain.retain(|atom| distiller.uses(Idea::ShortMemory) || matches!(atom, Atom::Now(_)));
         if distiller.uses(Idea::LongMemory) {
             offer.doubtful.extend(plain.into_iter().chain(wide).map(Atom::Ever));
             offer.plain.extend(CLOCK_MARKS.map(Atom::StepAbove));

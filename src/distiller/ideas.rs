@@ -4,8 +4,10 @@
 pub enum Idea {
     /// Tests of rectangles, and not only of single cells.
     Regions,
-    /// Visited cells, the step clock and `ever`. Recent actions and the previous view are always offered.
+    /// Visited cells, the step clock and `ever`.
     LongMemory,
+    /// Recent actions and the previous view.
+    ShortMemory,
     /// Modes that rules set, proposed where the oracle treats like steps differently.
     Modes,
     /// Starting chains from fitted trees, and not from nothing.

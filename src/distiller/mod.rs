@@ -19,6 +19,7 @@ mod search;
 mod sums;
 mod teacher;
 mod thresholds;
+mod tournament;
 mod tree;
 mod trials;
 mod work;
@@ -30,6 +31,8 @@ use catalogue::Catalogue;
 pub use ideas::Idea;
 use search::Search;
 
+use crate::assess::is_memoryless;
+use crate::merit::may_be_smooth;
 use crate::{Error, Problem, Runner, Synthesizer};
 
 /// The synthesizer behind [`Distill`](crate::Distill).
@@ -59,8 +62,18 @@ impl Distiller {
 impl Synthesizer for Distiller {
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
         let spaces = problem.spaces()?;
-        let catalogue = Catalogue::new(problem, &spaces, self)?;
-        let mut search = Search::new(self, problem, &catalogue, runner);
+        let mut distiller = *self;
+        // The last action foretells a smooth oracle's next one but is no reason for it. Only play shows that, so
+        // where play is dear, an oracle without memory is imitated without it.
+        if let Some(oracle) = problem.oracle
+            && problem.env.is_some_and(|env| env.step_budget().is_some())
+            && may_be_smooth(problem)
+            && is_memoryless(oracle, &spaces, problem.examples)?
+        {
+            distiller = self.without(Idea::ShortMemory).without(Idea::LongMemory).without(Idea::Modes);
+        }
+        let catalogue = Catalogue::new(problem, &spaces, &distiller)?;
+        let mut search = Search::new(&distiller, problem, &catalogue, runner);
         match search.run() {
             Ok(()) | Err(Error::Stopped) => search.programs(),
             Err(error) => Err(error),

@@ -129,7 +129,7 @@ impl Round<'_> {
         Ok(tried)
     }
 
-    fn chain<'s>(&'s self, sample: &'s Sample, price: f64, seed: u64) -> Chain<'s> {
+    pub fn chain<'s>(&'s self, sample: &'s Sample, price: f64, seed: u64) -> Chain<'s> {
         let (rng, is_guided) = (Generator::seed_from_u64(seed), self.distiller.uses(Idea::GuidedEdits));
         let editor = Editor {
             sample,

@@ -13,6 +13,7 @@ use super::rewrite::tidied;
 use super::round::Round;
 use super::scoring::Standard;
 use super::teacher::Teacher;
+use super::tournament::Tournament;
 use super::trials::Trials;
 use super::{Distiller, Idea, work};
 use crate::check::Outcome;
@@ -114,6 +115,11 @@ impl<'a> Search<'a> {
             }
             self.label_runs(&best)?;
             self.aim = self.aim.revised(&self.frontier, number, self.spent());
+            if let Some(teacher) = self.teacher().filter(|_| self.aim == Aim::Brevity)
+                && teacher.env.step_budget().is_some()
+            {
+                return self.hold_tournament(teacher, number + 1);
+            }
             duration = (duration * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
         }
         Ok(())
@@ -232,6 +238,15 @@ impl<'a> Search<'a> {
             findings.iter().filter_map(|found| Some(found.frontier.best(price)?.rules.clone())).collect();
         self.frontier = frontier;
         Ok(best_score(&self.frontier) - before)
+    }
+
+    fn hold_tournament(&mut self, teacher: Teacher<'a>, first_round: usize) -> Result<(), Error> {
+        let Self {
+            distiller, problem, catalogue, runner, work, deadline, ref mut evidence, ref mut rng, ..
+        } = *self;
+        let is_over = &|| runner.stop().is_requested() || is_past(deadline);
+        let tournament = Tournament { distiller, problem, catalogue, teacher, evidence, rng, work, is_over };
+        tournament.run(first_round, &mut self.frontier)
     }
 
     fn teacher(&self) -> Option<Teacher<'a>> {

@@ -22,6 +22,7 @@ const AUDITED_STEPS: usize = 600_000;
 const ENOUGH_MISTAKES: usize = 32;
 
 /// Each method plays fresh fitting levels, and adds what it cost to `work`.
+#[derive(Clone, Copy)]
 pub(super) struct Teacher<'a> {
     pub env: &'a EnvSpec,
     pub oracle: Player<'a>,

@@ -7,8 +7,10 @@ mod maze;
 mod report;
 mod schedule;
 
+use std::path::Path;
+
 use retort_envs::{EnvSpec, MiniGrid};
-use retort_policies::{Interpreter, Program};
+use retort_policies::{Interpreter, Notation, Program};
 
 pub use counterexample::{Counterexample, Fault};
 pub use equivalence::Equivalence;
@@ -17,7 +19,7 @@ pub use report::{Verdict, Verification};
 pub(crate) use schedule::Extent;
 use schedule::{Schedule, Tally};
 
-use crate::{Error, Runner};
+use crate::{Error, OutputFile, Runner};
 
 /// The work in a minute on two cores. A unit is about a nanosecond of one.
 const WORK_PER_EFFORT: f64 = 120e9;
@@ -74,6 +76,17 @@ impl<'a> Verify<'a> {
     /// A verification in this environment or, for a mixture, in each of its parts.
     pub fn new(env: &'a EnvSpec) -> Self {
         Self { env, effort: Self::EFFORT, anywhere: false, extent: Extent::FirstFailure }
+    }
+
+    /// A file for a counterexample's level. It fails now, and not after the proof, if it could not be written.
+    pub fn level_file(path: &Path) -> Result<OutputFile, Error> {
+        match Notation::of(path) {
+            Some(_) => Err(Error::Setting(format!(
+                "a level file is wanted, but {} is named as a policy",
+                path.display()
+            ))),
+            None => OutputFile::replacing(path),
+        }
     }
 
     /// The most work to spend on each environment, where 1 is about a minute on two cores.

@@ -23,3 +23,21 @@ fn a_slow_environment_is_kept_near_its_budget_and_the_cost_is_told() {
     assert!((checked + 1..checked + BUDGET).contains(&(spent.env_steps as usize)), "{spent}");
     assert_eq!(distilled, job.run(&Runner::new().threads(1)).unwrap());
 }
+
+#[test]
+fn a_smooth_oracle_in_a_slow_environment_gets_brief_rules_that_play_as_well() {
+    const BUDGET: usize = 400_000;
+    let pole = env("CartPole-v1").with_step_budget(BUDGET);
+    let oracle = from_fn("curved", |seen: Observation<'_>| {
+        let [position, velocity, angle, spin] =
+            [0, 1, 2, 3].map(|index| seen.element(&seen.space().fields()[0], index));
+        usize::from(
+            (30.0 * angle).tanh() + spin + velocity * velocity.abs() + 0.3 * (40.0 * position).sin() > 0.0,
+        )
+    });
+    let job = Distill::checked_by(Check::new(&pole, &oracle).episodes(20)).effort(0.3);
+    let distilled = job.run(&Runner::new()).unwrap();
+    let report = distilled.report.unwrap();
+    assert!(report.tests <= 4 && report.meets_return_ratio(0.97), "{}\n{report}", distilled.program);
+    assert!(distilled.spent.env_steps < BUDGET as u64, "{}", distilled.spent);
+}

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use retort_rl::{
-    Cut, Dataset, Dsl, Enumeration, Episode, Error, Exact, Functions, Grammar, Imitation, Method,
+    Cut, Dataset, Dsl, Enumeration, Episode, Error, Exact, Functions, Grammar, Imitation, Method, Runner,
+    Score,
 };
 
 use crate::args::finite;
@@ -83,6 +84,11 @@ impl MethodArgs {
 impl ImitateArgs {
     pub fn run(&self) -> Result<Status, Error> {
         let runner = runner_on(self.threads);
+        stop_on_ctrl_c(&runner)?;
+        terminal::answer(&self.score(&runner)?, self.json).map(|()| Status::Done)
+    }
+
+    pub fn score(&self, runner: &Runner) -> Result<Score, Error> {
         let (method, data) = (self.options.method(self.method)?, Dataset::open(&self.data)?);
         let episodes: Vec<Episode> = data.episodes().collect::<Result<_, _>>()?;
         let grammar = grammar(Dsl::new(&data.header().spaces, &episodes)?, self.library.as_deref())?;
@@ -96,20 +102,18 @@ impl ImitateArgs {
             )));
         }
         self.out.as_deref().map(require_empty).transpose()?;
-        stop_on_ctrl_c(&runner)?;
         terminal::note(format_args!(
             "Imitating {} tasks of {} by {}",
             tasks.len(),
             data.header().oracle,
             method.name()
         ));
-        let imitation = Imitation::run(&*method, &tasks, &grammar, &runner)?;
-        terminal::answer(&imitation.score(), self.json)?;
+        let imitation = Imitation::run(&*method, &tasks, &grammar, runner)?;
         if let Some(folder) = &self.out {
-            imitation.save(folder, data.header(), &runner)?;
+            imitation.save(folder, data.header(), runner)?;
             terminal::note(format_args!("Saved {} tasks to {}", tasks.len(), folder.display()));
         }
-        Ok(Status::Done)
+        Ok(imitation.score())
     }
 }
 

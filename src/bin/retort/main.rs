@@ -18,7 +18,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
-use retort_rl::Error;
+use retort_rl::{Error, Runner, Score};
 
 use args::Command;
 
@@ -36,6 +36,15 @@ enum Status {
 /// Runs the process's own command line.
 pub fn main() -> ExitCode {
     ExitCode::from(run(std::env::args_os().collect()))
+}
+
+/// Does the work of `retort imitate` with these options. The Python package calls it, and so has every method.
+pub fn imitate(options: &[String], runner: &Runner) -> Result<Score, Error> {
+    match Command::try_parse_from(["retort", "imitate"].into_iter().chain(options.iter().map(String::as_str)))
+    {
+        Ok(Command::Imitate(args)) => args.score(runner),
+        other => Err(Error::Setting(other.err().map(|error| error.to_string()).unwrap_or_default())),
+    }
 }
 
 /// Runs a command line, and returns its exit status. The Python package's script calls this too.

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use retort_rl::policies::Notation;
 use retort_rl::{Equivalence, Error, OutputFile, Runner, Verdict, Verify};
 
 use crate::args::finite;
@@ -49,7 +48,8 @@ impl VerifyArgs {
             let equivalence = Equivalence::of(&first, &second, &Runner::new())?;
             return terminal::answer(&equivalence, self.json).map(|()| status(equivalence.result));
         }
-        let (program, out) = (load_policy(&self.policy, &env)?, self.output()?);
+        let (program, out) =
+            (load_policy(&self.policy, &env)?, self.out.as_deref().map(Verify::level_file).transpose()?);
         let runner = runner_on(self.threads).on_progress(terminal::progress_printer());
         let verify = Verify::new(&env).effort(self.effort).anywhere(self.anywhere).count_all(self.count_all);
         let verification = verify.run(&program, &runner)?;
@@ -75,17 +75,6 @@ impl VerifyArgs {
             ));
         }
         Ok(status(verification.result))
-    }
-
-    /// Fails now, and not after the proof, if a counterexample could not be saved where it is wanted.
-    fn output(&self) -> Result<Option<OutputFile>, Error> {
-        match &self.out {
-            Some(out) if Notation::of(out).is_some() => Err(Error::Setting(format!(
-                "--out takes a level file, but {} is named as a policy",
-                out.display()
-            ))),
-            out => out.as_ref().map(OutputFile::replacing).transpose(),
-        }
     }
 }
 
