@@ -146,7 +146,9 @@ def distill(
             voice.say(f"Distilling {bound.native.name()} in {found.route}{bound.binding()}")
         seen_by_oracle = bound.lenses if bound else ()
         fields = _fields(found, dataset, seen_by_oracle, feature_names)
-        search = Search(max_tests, effort, time_limit, start._native if start else None, fields, action_names, verify)
+        search = Search(
+            max_tests, effort, time_limit, start._native if start else None, fields, action_names, verify
+        )
         usual = found.episodes if found else NATIVE_EPISODES
         play, job = (
             Play(usual if episodes is None else episodes, seed, actions, expect_return),

@@ -31,9 +31,19 @@ def imitate(
         out: A new or empty folder for each task's steps and program.
         options: The command's other options, such as `memory=True`, `effort=2` or `library="maze.toml"`.
     """
-    options |= {"data": as_dataset(data).path, "length": length, "method": method, "min_return": min_return, "out": out}
+    options |= {
+        "data": as_dataset(data).path,
+        "length": length,
+        "method": method,
+        "min_return": min_return,
+        "out": out,
+    }
     find_runtime(str(options.get("device", "cpu")))
-    given = ((name.replace("_", "-"), value) for name, value in options.items() if value is not None and value is not False)
+    given = (
+        (name.replace("_", "-"), value)
+        for name, value in options.items()
+        if value is not None and value is not False
+    )
     words = [f"--{name}" if value is True else f"--{name}={_word(value)}" for name, value in given]
     return Report(_native.imitate(_native.Job(threads, None), words))
 

@@ -13,7 +13,7 @@ from minigrid.envs import EmptyEnv
 from minigrid.wrappers import FullyObsWrapper, ImgObsWrapper, ViewSizeWrapper
 from retort_rl import Program, RetortError
 from retort_rl._environment import opened
-from support import QUICK, ROOM, Recall, balance, play, swing
+from support import BALANCE, QUICK, ROOM, Recall, balance, play, swing
 
 FRUGAL = QUICK | {"step_budget": 20_000, "effort": 0.01}
 WALKER = "if wall ahead -> right\notherwise -> forward"
@@ -211,3 +211,13 @@ def with_space(space):
 def test_what_cannot_be_distilled_is_refused_clearly(env, message):
     with pytest.raises(RetortError, match=message):
         retort_rl.distill(lambda seen: 0, env, **FRUGAL)
+
+
+def test_gymnasiums_own_normaliser_is_frozen_and_undone(tmp_path):
+    env = gym.wrappers.NormalizeObservation(gym.make("CartPole-v1"))
+    play(env, balance, 0)
+    env.update_running_mean = False
+    data = retort_rl.record(chaotic, env, tmp_path / "runs", episodes=3)
+    assert [run.actions.tolist() for run in data] == [play(env, chaotic, seed)[1] for seed in range(3)]
+    program = Program.parse(BALANCE, env)
+    assert play(env, program.act, 1)[1] == play(gym.make("CartPole-v1"), balance, 1)[1]

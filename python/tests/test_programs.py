@@ -152,7 +152,10 @@ def test_a_program_is_proved_or_refuted(tmp_path):
     assert retort_rl.verify(follower, env).result == "proved"
     assert retort_rl.verify(spinner, env, out=tmp_path / "level.txt").result == "refuted"
     assert retort_rl.check(spinner, follower, tmp_path / "level.txt", episodes=1).only_oracle_solves == [0]
-    assert [retort_rl.verify(follower, same_as=other).result for other in (follower, spinner)] == ["proved", "refuted"]
+    assert [retort_rl.verify(follower, same_as=other).result for other in (follower, spinner)] == [
+        "proved",
+        "refuted",
+    ]
     (proof,) = retort_rl.distill(follower, env, verify=True, **QUICK).verifications
     assert proof.result == "proved"
 

@@ -60,8 +60,8 @@ class StarterModel(torch.nn.Module):
         self.words, self.cell = torch.nn.Embedding(100, 4), torch.nn.GRUCell(151, 8)
 
     def forward(self, obs, memory):
-        memory = self.cell(torch.cat([obs.image.flatten(1), self.words(obs.text).sum(1)], 1), memory)
-        return torch.distributions.Categorical(logits=30 * memory[:, :7]), None, memory
+        memory = self.cell(torch.cat([obs.image.flatten(1) / 10, self.words(obs.text).sum(1)], 1), memory)
+        return torch.distributions.Categorical(logits=(100 * memory[:, :7]).sin()), None, memory
 
 
 class StarterAgent:

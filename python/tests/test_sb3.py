@@ -193,3 +193,21 @@ def test_a_subprocess_environment_with_a_log_and_a_lambda_is_read_and_survives(t
 def test_continuous_actions_are_refused():
     with pytest.raises(RetortError, match=r"action space is Box.*Discrete"):
         retort_rl.distill(PPO("MlpPolicy", "Pendulum-v1"))
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+def test_a_dictionary_is_normalised_and_stacked_field_by_field(frames, tmp_path):
+    def split(env):
+        space = gym.spaces.Dict(cart=gym.spaces.Box(-9, 9, (2,)), pole=gym.spaces.Box(-9, 9, (2,)))
+        return gym.wrappers.TransformObservation(
+            env, lambda seen: {"cart": seen[:2], "pole": seen[2:]}, space
+        )
+
+    inner = VecNormalize(make_vec_env("CartPole-v1", 2, wrapper_class=split), norm_obs_keys=["pole"])
+    model = restless(PPO("MultiInputPolicy", VecFrameStack(inner, frames), n_steps=32, seed=0).learn(64))
+    inner.training = False
+    assert_records_as_it_plays(model, model.get_env(), tmp_path / "runs.retort")
+    program = Program.parse(
+        "if pole[0] + 0.5 * pole[1] > 0 -> push_right\notherwise -> push_left", model.get_env()
+    )
+    assert evaluate_policy(program, model.get_env(), 2)[0] == 500
