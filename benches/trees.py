@@ -259,7 +259,7 @@ def main() -> None:
         curves = tree_curves(task, arguments.cache)
         programs = [task.distil(tests, effort) for tests, effort in EFFORTS.items()]
         compare(name, [point for points in curves.values() for point in points], programs)
-        results[name] = {**curves, "Retort": programs} 
+        results[name] = {**curves, "Retort": programs}
     plot(results, arguments.out)
 
 
