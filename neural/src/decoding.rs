@@ -34,10 +34,12 @@ impl<'a> Decoding<'a> {
         [encoder, decoder]: &'a mut [Engine; 2],
         prompt: &[Token],
     ) -> Result<Self, NeuralError> {
-        shape.check_sequence(prompt)?;
-        let (len, tokens) = (prompt.len(), Vec::from_iter(prompt.iter().map(|&token| token as i32)));
+        shape.check_prompt(prompt)?;
+        let (len, tokens) =
+            (prompt.len() / shape.parts, Vec::from_iter(prompt.iter().map(|&token| token as i32)));
         let buckets = shape.encoder_buckets(len);
-        let inputs = [Feed::Indices(&[len], &tokens), Feed::Indices(&[len, len], &buckets)];
+        let axes = &[len, shape.parts][..1 + usize::from(shape.parts > 1)];
+        let inputs = [Feed::Indices(axes, &tokens), Feed::Indices(&[len, len], &buckets)];
         let prompt = encoder.run(&inputs, 0).map_err(NeuralError::Network)?;
         // Row 0 is padding, which also spares the devices an empty tensor.
         Ok(Self { shape, decoder, prompt, outputs: Vec::new(), cached: 1 })

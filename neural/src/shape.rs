@@ -38,6 +38,18 @@ pub struct Shape {
     pub scales_logits: bool,
     /// The token that the decoder reads first.
     pub start: Token,
+    /// How many entries of the vocabulary make up one token of a prompt, which lists them end to end. The token's
+    /// embedding is their sum, over the root of their number. A T5 that reads text has 1.
+    #[serde(default = "one", skip_serializing_if = "is_one")]
+    pub parts: usize,
+}
+
+fn one() -> usize {
+    1
+}
+
+fn is_one(count: &usize) -> bool {
+    *count == 1
 }
 
 /// The kind of a T5's feed-forward layers.
@@ -74,6 +86,7 @@ impl Shape {
             is_tied: true,
             scales_logits: true,
             start: 0,
+            parts: 1,
         }
     }
 
@@ -87,6 +100,7 @@ impl Shape {
             ("units", self.units, 1, 1 << 16),
             ("encoder_layers", self.encoder_layers, 1, 64),
             ("decoder_layers", self.decoder_layers, 1, 64),
+            ("parts", self.parts, 1, 1024),
             ("buckets", self.buckets, 4, 1024),
             ("max_distance", self.max_distance, self.buckets / 2 + 1, 1 << 20),
         ];
@@ -98,9 +112,24 @@ impl Shape {
         self.check_tokens(&[self.start])
     }
 
-    /// Refuses a prompt or an answer that is empty, too long, or outside the vocabulary.
+    /// Refuses an answer that is empty, too long, or outside the vocabulary.
     pub fn check_sequence(&self, tokens: &[Token]) -> Result<(), NeuralError> {
-        let len = tokens.len();
+        self.check_with_len(tokens, tokens.len())
+    }
+
+    /// The same for a prompt, whose tokens must have all their [`parts`](Self::parts).
+    pub fn check_prompt(&self, prompt: &[Token]) -> Result<(), NeuralError> {
+        let rule = format_args!("each token of a prompt must have {} parts", self.parts);
+        require(prompt.len().is_multiple_of(self.parts), rule)?;
+        self.check_with_len(prompt, prompt.len() / self.parts)
+    }
+
+    /// What the sum of a token's parts is multiplied by.
+    pub fn part_scale(&self) -> f32 {
+        (self.parts as f32).sqrt().recip()
+    }
+
+    fn check_with_len(&self, tokens: &[Token], len: usize) -> Result<(), NeuralError> {
         let rule = format_args!("a prompt or an answer must have 1 to {MAX_SEQUENCE} tokens, not {len}");
         require((1..=MAX_SEQUENCE).contains(&len), rule)?;
         self.check_tokens(tokens)

@@ -92,8 +92,10 @@ impl Examples {
     }
 
     pub(super) fn check(&self, shape: &Shape) -> Result<(), TrainError> {
-        let mut sequences = self.list.iter().flat_map(|example| [&example.prompt, &example.answer]);
-        sequences.try_for_each(|tokens| shape.check_sequence(tokens))?;
+        for Example { prompt, answer, .. } in &self.list {
+            shape.check_prompt(prompt)?;
+            shape.check_sequence(answer)?;
+        }
         Ok(self.sets.iter().try_for_each(|set| shape.check_tokens(set))?)
     }
 
@@ -127,8 +129,8 @@ impl Example {
         [start].into_iter().chain(self.answer.iter().copied()).take(self.answer.len())
     }
 
-    pub fn tokens(&self) -> usize {
-        self.prompt.len() + self.answer.len()
+    pub fn tokens(&self, shape: &Shape) -> usize {
+        self.prompt.len() / shape.parts + self.answer.len()
     }
 }
 

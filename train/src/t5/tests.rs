@@ -16,10 +16,15 @@ fn the_gradient_of_every_parameter_equals_the_loss_s_finite_difference() {
         max_distance: 12,
         ..Shape::compact(9)
     };
-    let gated =
-        Shape { feed_forward: FeedForward::GatedGelu, is_tied: false, scales_logits: false, ..tiny.clone() };
+    let gated = Shape {
+        feed_forward: FeedForward::GatedGelu,
+        is_tied: false,
+        scales_logits: false,
+        parts: 3,
+        ..tiny.clone()
+    };
     let (rng, mut examples) = (&mut stream(0, Stream::Order, 0), Examples::default());
-    for lens in [[1, 1], [19, 4], [3, 18]].repeat(3) {
+    for lens in [[3, 1], [21, 4], [6, 18]].repeat(3) {
         let [prompt, answer] = lens.map(|len| Vec::from_iter((0..len).map(|_| rng.random_range(0..9))));
         let legal =
             |&token: &Token| Vec::from_iter((0..9).filter(|&other| other == token || rng.random_bool(0.3)));

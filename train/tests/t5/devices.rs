@@ -2,7 +2,7 @@
 
 use retort_neural::{Draw, FeedForward, Shape};
 use retort_oracles::{Device, Runtime};
-use retort_train::{Course, T5, T5Trainer};
+use retort_train::{Course, Examples, T5, T5Trainer};
 
 use crate::exactly::Exactly;
 use crate::support::*;
@@ -43,8 +43,13 @@ fn the_export_gives_the_logits_of_training() {
 #[ignore = "needs ORT_DYLIB_PATH"]
 fn the_graph_of_an_update_trains_as_the_cpu_does() {
     // One batch an epoch, since the two order batches differently.
-    let examples = reversals(12, 0);
-    for (shape, course) in shapes().into_iter().zip([Course::compact(), Course::default()]) {
+    let shapes = shapes().into_iter().chain([Shape { parts: 3, ..tiny() }]);
+    for (shape, course) in shapes.zip([Course::compact(), Course::default(), Course::default()]) {
+        let mut examples = Examples::default();
+        for prompt in prompts(12, 0) {
+            let answer = Vec::from_iter(prompt.iter().rev().copied());
+            examples.push(&prompt.repeat(shape.parts), &answer, as_long_as(&prompt)).unwrap();
+        }
         let course = Course { epochs: 6, ..course };
         let trainer = |runtime| {
             T5Trainer::through(T5::new(&shape, 0).unwrap(), &examples, course.clone(), runtime, 1).unwrap()
@@ -64,6 +69,14 @@ fn the_graph_of_an_update_trains_as_the_cpu_does() {
             1e-3,
         );
     }
+}
+
+#[test]
+fn tokens_of_several_parts_give_the_same_logits_in_any_order_of_the_parts() {
+    let t5 = T5::new(&Shape { parts: 3, ..tiny() }, 0).unwrap();
+    let (mut sampler, expected) = (sampler(&t5, device()), t5.logits(&[1, 2, 3, 4, 4, 5], &[3, 7]).unwrap());
+    assert_close(&sampler.logits(&[3, 1, 2, 4, 5, 4], &[3, 7]).unwrap(), &expected, 1e-4);
+    assert_refused(sampler.logits(&[1, 2, 3, 4], &[3]), "must have 3 parts");
 }
 
 #[test]

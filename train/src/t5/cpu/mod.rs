@@ -49,10 +49,12 @@ impl Shards {
         let len = t5.weights.len();
         let count = batch.examples.len().div_ceil(SHARD).min(MAX_GRADIENTS / len).max(1);
         self.shards.resize_with(count, Default::default);
-        let (weight, parts) = (batch.choice_weight(), deal(batch, count));
+        let (weight, parts) = (batch.choice_weight(), deal(t5, batch, count));
         let learn = |((pass, gradient), part): (&mut (Pass, Floats), &Batch<'_>)| {
             let gradient = gradient.zeroed(len);
-            passes(part).map(|part| pass.learn(t5, &part, weight, gradient, is_stopped)).sum::<Option<f32>>()
+            passes(t5, part)
+                .map(|part| pass.learn(t5, &part, weight, gradient, is_stopped))
+                .sum::<Option<f32>>()
         };
         let losses: Option<Vec<f32>> =
             self.pool.install(|| self.shards.par_iter_mut().zip(&parts).map(learn).collect());
@@ -92,21 +94,21 @@ impl Shards {
 }
 
 /// Parts with about as many tokens each.
-fn deal<'a>(batch: &Batch<'a>, count: usize) -> Vec<Batch<'a>> {
+fn deal<'a>(t5: &T5, batch: &Batch<'a>, count: usize) -> Vec<Batch<'a>> {
     let mut longest_first = batch.examples.clone();
-    longest_first.sort_by_key(|example| std::cmp::Reverse(example.tokens()));
+    longest_first.sort_by_key(|example| std::cmp::Reverse(example.tokens(t5.shape())));
     let mut parts = vec![(0, Vec::new()); count];
     for example in longest_first {
         if let Some((tokens, examples)) = parts.iter_mut().min_by_key(|(tokens, _)| *tokens) {
-            *tokens += example.tokens();
+            *tokens += example.tokens(t5.shape());
             examples.push(example);
         }
     }
     parts.iter().map(|(_, examples)| batch.part(examples)).collect()
 }
 
-fn passes<'a>(batch: &Batch<'a>) -> impl Iterator<Item = Batch<'a>> {
-    let tokens: usize = batch.examples.iter().map(|example| example.tokens()).sum();
+fn passes<'a>(t5: &T5, batch: &Batch<'a>) -> impl Iterator<Item = Batch<'a>> {
+    let tokens: usize = batch.examples.iter().map(|example| example.tokens(t5.shape())).sum();
     let size = batch.examples.len().div_ceil(tokens.div_ceil(PASS_TOKENS).max(1));
     batch.examples.chunks(size.max(1)).map(|examples| batch.part(examples))
 }
@@ -114,7 +116,10 @@ fn passes<'a>(batch: &Batch<'a>) -> impl Iterator<Item = Batch<'a>> {
 pub(super) fn loss(t5: &T5, examples: &Examples) -> f32 {
     let (batch, mut pass) = (examples.batch(0..examples.len()), Pass::default());
     let weight = batch.choice_weight();
-    passes(&batch).filter_map(|part| pass.score(t5, &part, weight, &|| false)).map(|scored| scored.loss).sum()
+    passes(t5, &batch)
+        .filter_map(|part| pass.score(t5, &part, weight, &|| false))
+        .map(|scored| scored.loss)
+        .sum()
 }
 
 /// The logits of the examples' candidates.

@@ -18,6 +18,8 @@ type IsStopped<'a> = &'a (dyn Fn() -> bool + Sync);
 #[derive(Default)]
 pub(super) struct Pass {
     sequences: [Sequences; 2],
+    /// The parts of the prompts' tokens.
+    parts: Vec<Token>,
     /// Each operation's result.
     values: Vec<Floats>,
     /// What an operation keeps for going backwards.
@@ -76,8 +78,12 @@ impl Pass {
         is_stopped: IsStopped<'_>,
     ) -> Option<Scored> {
         let (examples, ops) = (batch.examples.iter(), &t5.network.ops);
+        self.parts.clear();
+        self.parts.extend(examples.clone().flat_map(|example| &example.prompt));
         self.sequences = [
-            Sequences::new(examples.clone().map(|example| example.prompt.iter().copied())),
+            Sequences::new(
+                examples.clone().map(|example| example.prompt.iter().copied().step_by(t5.shape().parts)),
+            ),
             Sequences::new(examples.map(|example| example.decoder_input(t5.shape().start))),
         ];
         [&mut self.values, &mut self.notes]
@@ -108,6 +114,13 @@ impl Pass {
         };
         let mut out = buffer.recycled(len);
         match op {
+            Op::Embed(Side::Prompt) => {
+                let (table, shape) = (t5.values(t5.network.embedding), t5.shape());
+                for (row, parts) in out.chunks_exact_mut(width).zip(self.parts.chunks_exact(shape.parts)) {
+                    parts.iter().for_each(|&part| add_rows(&table[part as usize * width..][..width], row));
+                    row.iter_mut().for_each(|sum| *sum *= shape.part_scale());
+                }
+            }
             Op::Embed(side) => {
                 pick_rows(t5.values(t5.network.embedding), &self.sequences[side as usize].tokens, &mut out)
             }
@@ -130,9 +143,16 @@ impl Pass {
     }
 
     fn backward(&mut self, t5: &T5, op: Op, value: usize, slope: &[f32], gradient: &mut [f32]) {
-        let Self { values, slopes, sequences, notes } = self;
+        let Self { values, slopes, sequences, notes, parts } = self;
         let place = |slot: Slot| t5.network.parameters[slot].place.clone();
         match op {
+            Op::Embed(Side::Prompt) => {
+                let (table, shape) = (&mut gradient[place(t5.network.embedding)], t5.shape());
+                let scaled = Vec::from_iter(slope.iter().map(|slope| slope * shape.part_scale()));
+                for (row, parts) in scaled.chunks_exact(shape.width).zip(parts.chunks_exact(shape.parts)) {
+                    parts.iter().for_each(|&part| add_to_rows(row, &[part], table));
+                }
+            }
             Op::Embed(side) => add_to_rows(
                 slope,
                 &sequences[side as usize].tokens,

@@ -77,7 +77,8 @@ impl OnDevice {
         let columns = Vec::from_iter((0..used).map(|column| column as f32));
         let (rate, scales) = ([timetable.rate()], timetable.adam.next_scales());
 
-        let (rows, squares) = (padded.lens.map(|len| [count * len]), padded.lens.map(|len| [len, len]));
+        let (rows, squares) =
+            (padded.tokens.each_ref().map(|tokens| [tokens.len()]), padded.lens.map(|len| [len, len]));
         let (by_key, by_used, by_token) = ([count, 1, 1, prompt], [used], [shape.tokens]);
         let (by_choice, by_row) = ([count * answer, used], [count * answer, 1]);
         let mut inputs = Vec::from_iter((0..2).flat_map(|side| {
@@ -144,7 +145,7 @@ impl Padded {
         let (columns, width, weight) = (columns(&used, shape.tokens), used.len() + 1, batch.choice_weight());
         let column = |token: Token| columns[token as usize] as i32;
         let lens = examples.clone().fold([0, 0], |[prompt, answer], example| {
-            [example.prompt.len().max(prompt), example.answer.len().max(answer)]
+            [(example.prompt.len() / shape.parts).max(prompt), example.answer.len().max(answer)]
         });
         let mut padded = Self {
             lens,
@@ -156,7 +157,7 @@ impl Padded {
         for (index, example) in examples.enumerate() {
             padded.tokens[0].extend(example.prompt.iter().copied().map(column));
             padded.tokens[1].extend(example.decoder_input(shape.start).map(column));
-            padded.padding.extend(example.prompt.iter().map(|_| 0.0));
+            padded.padding.extend(example.prompt.iter().step_by(shape.parts).map(|_| 0.0));
             for (token, legal) in batch.choices(example) {
                 let row = &mut padded.illegal[padded.targets.len() * width..][..width];
                 legal.iter().for_each(|&token| row[columns[token as usize]] = 0.0);
@@ -164,7 +165,11 @@ impl Padded {
                 padded.weights.push(weight);
             }
             let ends = lens.map(|len| (index + 1) * len);
-            padded.tokens.iter_mut().zip(ends).for_each(|(tokens, end)| tokens.resize(end, 0));
+            padded
+                .tokens
+                .iter_mut()
+                .zip([ends[0] * shape.parts, ends[1]])
+                .for_each(|(tokens, end)| tokens.resize(end, 0));
             padded.padding.resize(ends[0], HIDDEN);
             padded.targets.resize(ends[1], 0);
             padded.weights.resize(ends[1], 0.0);

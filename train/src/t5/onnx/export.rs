@@ -15,12 +15,17 @@ pub(in crate::t5) fn export(t5: &T5) -> [Vec<u8>; 2] {
 
 fn encoder(t5: &T5) -> Vec<u8> {
     let (network, mut writer) = (&t5.network, Writer::new("encoder", &t5.network, Some(&t5.weights)));
-    let tokens = writer.indices("tokens", &[Free("L")]);
+    let has_parts = network.shape.parts > 1;
+    let tokens =
+        writer.indices("tokens", &[Free("L"), Fixed(network.shape.parts)][..1 + usize::from(has_parts)]);
     let buckets = writer.indices("buckets", &[Free("L"), Free("L")]);
     let bias = writer.position_bias(Side::Prompt, &buckets);
     for (value, &op) in network.ops.iter().enumerate().take(network.first_of_answer) {
         writer.values[value] = match op {
-            Op::Embed(_) => embed(&mut writer, &tokens),
+            Op::Embed(_) => {
+                let parts = embed(&mut writer, &tokens);
+                writer.sum_parts(parts)
+            }
             Op::Attend(_, [queries, keys, values]) => {
                 let [queries, values] =
                     [queries, values].map(|input| split_heads(&mut writer, input, BY_HEAD));

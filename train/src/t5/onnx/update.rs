@@ -70,7 +70,10 @@ impl Update<'_> {
         });
         for (value, &op) in network.ops.iter().enumerate() {
             writer.values[value] = match op {
-                Op::Embed(side) => writer.gather(&table, &named(side, "tokens"), 0),
+                Op::Embed(side) => {
+                    let rows = writer.gather(&table, &named(side, "tokens"), 0);
+                    if side == Side::Prompt { writer.sum_parts(rows) } else { rows }
+                }
                 Op::Attend(reach, inputs) => {
                     let [own, other] = reach.sides();
                     let [queries, keys, values] = [(inputs[0], own), (inputs[1], other), (inputs[2], other)]
@@ -120,6 +123,7 @@ impl Update<'_> {
         match network.ops[value] {
             Op::Embed(side) => {
                 let picks = one_hot(writer, &named(side, "tokens"), "columns");
+                let slope = if side == Side::Prompt { writer.spread_to_parts(slope) } else { slope };
                 gradient = Some((network.embedding, writer.product([&picks, &slope], [true, false])));
             }
             Op::Norm(x, slot) => {

@@ -93,6 +93,29 @@ impl<'a> Writer<'a> {
         self.gather(&by_head, buckets, 1)
     }
 
+    /// From a row for each part of a prompt's tokens to one for each token.
+    pub fn sum_parts(&mut self, rows: String) -> String {
+        let shape = &self.network.shape;
+        if shape.parts == 1 {
+            return rows;
+        }
+        let by_token = self.graph.reshape(&rows, &[-1, shape.parts as i64, shape.width as i64]);
+        let sums = self.sum_along(&by_token, 1, false);
+        self.with_number("Mul", &sums, shape.part_scale())
+    }
+
+    /// The slope of each part, given that of each token.
+    pub fn spread_to_parts(&mut self, slope: String) -> String {
+        let shape = &self.network.shape;
+        if shape.parts == 1 {
+            return slope;
+        }
+        let by_token = self.graph.reshape(&slope, &[-1, 1, shape.width as i64]);
+        let scales = self.graph.floats(&[1, shape.parts, 1], vec![shape.part_scale(); shape.parts]);
+        let by_part = self.apply("Mul", [&by_token, &scales]);
+        self.graph.reshape(&by_part, &[-1, shape.width as i64])
+    }
+
     /// The logits of some rows of the head.
     pub fn logits(&mut self, hidden: &str, head: &str) -> String {
         let scaled = self.with_number("Mul", hidden, self.network.logit_scale());
