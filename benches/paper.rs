@@ -10,15 +10,18 @@ use cpu_time::ProcessTime;
 use retort_rl::oracles::OnnxOracle;
 use retort_rl::policies::{Expr, Function};
 use retort_rl::{
-    Cut, Dreams, Dsl, Enumeration, Episode, Exact, Functions, Grammar, Imitation, Meanings, Method, Player,
-    Rollout, Runner, Seeds, Task, envs,
+    Cut, DreamCoder, Dreams, Dsl, Enumeration, Episode, Exact, Functions, Grammar, Imitation, Meanings,
+    Method, Player, Rollout, Runner, Seeds, T5Method, T5Variant, Task, envs,
 };
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = fn(&Bench) -> Outcome;
 
-const PARTS: [(&str, Part); 4] =
-    [("exact", exact), ("search", search), ("library", library), ("dreams", dreams)];
+const PARTS: [(&str, Part); 5] =
+    [("exact", exact), ("search", search), ("networks", networks), ("library", library), ("dreams", dreams)];
+
+/// The most tasks of one length that the networks try, spread evenly over the episodes.
+const NETWORK_TASKS: usize = 200;
 
 struct Bench {
     episodes: Vec<Episode>,
@@ -113,6 +116,47 @@ fn search(bench: &Bench) -> Outcome {
             easy.iter().filter(|&&place| !pooled.solutions[place].programs.is_empty()).count(),
             seconds / pooled.score().solvable_tasks as f64,
         );
+    }
+    Ok(())
+}
+
+/// The built-in models on the solvable tasks: the share solved, their mean tests, and the seconds for each.
+///
+/// `METHODS` names some of them, with commas. The untrained control needs `--features train`.
+fn networks(bench: &Bench) -> Outcome {
+    let t5 = |variant| -> Box<dyn Method> { Box::new(T5Method::new(variant)) };
+    let mut methods: Vec<Box<dyn Method>> = vec![
+        Box::new(Exact::default()),
+        t5(T5Variant::LibT5),
+        t5(T5Variant::CodeT5),
+        Box::new(DreamCoder::default()),
+    ];
+    methods.extend(cfg!(feature = "train").then(|| t5(T5Variant::Untrained)));
+    if let Ok(names) = std::env::var("METHODS") {
+        methods.retain(|method| names.split(',').any(|name| name == method.name()));
+    }
+    methods.iter_mut().try_for_each(|method| method.load_shipped())?;
+    println!("| Length | Solvable | Tried | Method | Solved | Mean tests | Seconds a task |");
+    for length in [5, 10, 20] {
+        let all = Cut::paper(length).tasks(&bench.episodes);
+        let known =
+            Imitation::run(&Exact { effort: 1e-9, ..Exact::default() }, &all, &bench.grammar, &bench.runner)?;
+        let solvable = all.iter().zip(&known.solutions).filter(|(_, own)| own.solvable).map(|(task, _)| task);
+        let stride = known.score().solvable_tasks.div_ceil(NETWORK_TASKS).max(1);
+        let tasks: Vec<Task> = solvable.step_by(stride).cloned().collect();
+        for method in &methods {
+            let (run, seconds) = timed(|| Imitation::run(&**method, &tasks, &bench.grammar, &bench.runner));
+            let score = run?.score();
+            println!(
+                "| {length} | {:.0}% | {} | {} | {:.1}% | {:.2} | {:.3} |",
+                100.0 * known.score().solvable,
+                tasks.len(),
+                method.name(),
+                100.0 * score.solved,
+                score.mean_tests.unwrap_or(f64::NAN),
+                seconds / tasks.len() as f64,
+            );
+        }
     }
     Ok(())
 }

@@ -2,12 +2,13 @@
 
 use foldhash::HashSet;
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 use retort_envs::{Env, EnvSpec, Observations};
 use retort_policies::{Expr, Head, Type};
 
 use crate::grammar::{Columns, fingerprint};
 use crate::seeds::{Generator, Purpose, generator};
-use crate::{Dsl, Error, Grammar, ProductionId, Runner, Steps};
+use crate::{Dsl, Error, Grammar, ProductionId, Runner, Step, Steps};
 
 /// The paper's Figure 2.
 const MAZES: &str = "PerfectMazeSmall PerfectMazeMedium PerfectMazeLarge PerfectMazeXL NineRooms NineRoomsFewerDoors \
@@ -21,6 +22,9 @@ const FRUITLESS_DRAWS: usize = 16;
 const FRUITFUL: usize = 64;
 /// A program that takes more draws of a production is given up.
 const MOST_DRAWS: usize = 1024;
+
+/// The chance that a restless dream starts a new episode before the last has ended.
+const NEW_MAZE: f64 = 0.125;
 
 /// One training example.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,13 +59,17 @@ pub struct Dreams {
     /// Whether to leave out programs with a condition that is always the same or an `if` that makes no difference,
     /// and those that mean the same as an earlier one.
     pub distinct: bool,
+    /// Whether the program is overruled by a random action wherever a view comes again, and now and then elsewhere, so
+    /// that it gets about the maze as an agent does. Each view is kept once, with the last action taken on it, and
+    /// one dream mostly starts where the last ended. The program then no longer imitates the steps.
+    pub restless: bool,
     /// The source of every random choice.
     pub seed: u64,
 }
 
 impl Default for Dreams {
     fn default() -> Self {
-        Self { count: 50_000, depth: 6, steps: (5, 50), distinct: false, seed: 0 }
+        Self { count: 50_000, depth: 6, steps: (5, 50), distinct: false, restless: false, seed: 0 }
     }
 }
 
@@ -88,13 +96,10 @@ impl Dreams {
         let dreams = runner.map(&lots, |&(lot, programs)| {
             runner.go_on()?;
             let (mut env, mut rng) = (mazes.make()?, self.generator(2 * lot + 1));
+            let mut is_over = true;
             let dream = |program: &Vec<ProductionId>| {
-                let steps = self.run(
-                    grammar.program(program).ok_or(Error::NoProgram)?,
-                    &seeing,
-                    &mut *env,
-                    &mut rng,
-                )?;
+                let body = grammar.program(program).ok_or(Error::NoProgram)?;
+                let steps = self.run(&body, &seeing, &mut *env, &mut is_over, &mut rng)?;
                 Ok(Dream { program: program.clone(), steps })
             };
             programs.iter().map(dream).collect::<Result<Vec<Dream>, Error>>()
@@ -144,20 +149,63 @@ impl Dreams {
         generator(Purpose::Dreams, fingerprint((self.seed, stream as u64)))
     }
 
-    fn run(&self, program: Expr, dsl: &Dsl, env: &mut dyn Env, rng: &mut Generator) -> Result<Steps, Error> {
+    fn run(
+        &self,
+        program: &Expr,
+        dsl: &Dsl,
+        env: &mut dyn Env,
+        is_over: &mut bool,
+        rng: &mut Generator,
+    ) -> Result<Steps, Error> {
         let length = rng.random_range(self.steps.0..=self.steps.1);
         let (mut steps, mut seen) =
             (Steps::new(dsl.side(), length), Observations::new(env.observation_space()));
         seen.push_blank();
-        env.reset(rng.random::<u64>() | 1 << 63)?;
+        if !self.restless || *is_over || rng.random_bool(NEW_MAZE) {
+            env.reset(rng.random::<u64>() | 1 << 63)?;
+        }
+        let mut unrest = self.restless.then(|| Unrest::new(dsl, rng));
         for _ in 0..length {
             env.observe(&mut seen.at_mut(0))?;
-            let action = dsl.record(seen.at(0), &mut steps, |step| dsl.act(&program, step).unwrap_or(0));
-            if env.step(action.into())?.is_last() {
+            let action = dsl.record(seen.at(0), &mut steps, |step| {
+                let overruling = unrest.as_mut().and_then(|unrest| unrest.action(step, rng));
+                overruling.or_else(|| dsl.act(program, step)).unwrap_or(0)
+            });
+            *is_over = env.step(action.into())?.is_last();
+            if *is_over {
                 break;
             }
         }
-        Ok(steps)
+        Ok(if self.restless { steps.distinct().0 } else { steps })
+    }
+}
+
+/// What overrules a restless dream's program.
+struct Unrest {
+    /// The actions to draw from, in which `forward` stands as many times as there are actions.
+    actions: Vec<u8>,
+    /// The chance that it overrules on a new view.
+    chance: f64,
+    views: HashSet<u64>,
+}
+
+impl Unrest {
+    fn new(dsl: &Dsl, rng: &mut Generator) -> Self {
+        let is_forward = |action: &u8| dsl.vocabulary().actions()[usize::from(*action)] == "forward";
+        let forward = dsl
+            .actions()
+            .iter()
+            .copied()
+            .filter(is_forward)
+            .cycle()
+            .take(dsl.actions().len().saturating_sub(1));
+        let actions = dsl.actions().iter().copied().chain(forward).collect();
+        Self { actions, chance: rng.random(), views: HashSet::default() }
+    }
+
+    fn action(&mut self, step: Step<'_>, rng: &mut Generator) -> Option<u8> {
+        let is_new = self.views.insert(fingerprint((step.cells, step.direction)));
+        self.actions.choose(rng).copied().filter(|_| !is_new || rng.random_bool(self.chance))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use retort_envs::EnvError;
+use retort_neural::NeuralError;
 use retort_oracles::OracleError;
 use retort_policies::PolicyError;
 
@@ -19,6 +20,9 @@ pub enum Error {
     /// From a program.
     #[error(transparent)]
     Policy(#[from] PolicyError),
+    /// From a synthesizer's network.
+    #[error(transparent)]
+    Neural(NeuralError),
     /// A setting is out of range, or contradicts another.
     #[error("{0}")]
     Setting(String),
@@ -92,4 +96,24 @@ pub enum Error {
     /// The work was told to stop before it had a result.
     #[error("stopped")]
     Stopped,
+}
+
+impl Error {
+    /// What a build without the `train` feature answers when it is asked to train.
+    pub fn cannot_train() -> Self {
+        Self::Setting("this build cannot train: build it with `--features train`".into())
+    }
+}
+
+impl From<NeuralError> for Error {
+    fn from(error: NeuralError) -> Self {
+        if matches!(error, NeuralError::Stopped) { Self::Stopped } else { Self::Neural(error) }
+    }
+}
+
+#[cfg(feature = "train")]
+impl From<retort_train::TrainError> for Error {
+    fn from(error: retort_train::TrainError) -> Self {
+        Self::Setting(error.to_string())
+    }
 }

@@ -59,6 +59,19 @@ pub enum Progress<'a> {
         /// The jobs in all.
         jobs: usize,
     },
+    /// A network runs or is trained on this device.
+    Placed(&'a str),
+    /// A T5 is being trained.
+    Trained {
+        /// The updates made.
+        updates: u64,
+        /// The updates in the whole lesson.
+        total: u64,
+        /// The mean surprise at a choice since the last report, in nats.
+        loss: f32,
+    },
+    /// This many bytes of a file have been fetched.
+    Downloaded(&'a str, u64),
     /// This many episodes of the dataset being recorded are safely on the disk.
     Saved(u64),
 }
@@ -88,6 +101,11 @@ impl fmt::Display for Progress<'_> {
                 )
             }
             Self::Evaluated(length, score) => write!(f, "scoring, {}: {score}", tasks_of(length)),
+            Self::Placed(device) => write!(f, "the network's device: {device}"),
+            Self::Trained { updates, total, loss } => {
+                write!(f, "training: update {updates} of {total}, loss {loss:.3}")
+            }
+            Self::Downloaded(file, bytes) => write!(f, "downloading {file}: {} MB", bytes / 1_000_000),
             Self::Saved(episodes) => write!(f, "saved {episodes} episodes"),
         }
     }

@@ -126,6 +126,11 @@ impl Learned {
         }
     }
 
+    /// Where the method's latest model is, given the run's own folder.
+    pub fn model_folder(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("model-{}", self.lessons))
+    }
+
     /// The score on whole episodes, which a finished run has.
     pub fn whole(&self) -> Option<&Score> {
         self.scores.last().filter(|(length, _)| length.is_none()).map(|(_, score)| score)
@@ -187,7 +192,7 @@ impl Checkpoint {
     }
 
     pub fn model_folder(&self) -> PathBuf {
-        self.folder.join(format!("model-{}", self.learned.lessons))
+        self.learned.model_folder(&self.folder)
     }
 
     /// Each lesson has a folder of its own, so that a kill at any moment leaves one that the checkpoint names.

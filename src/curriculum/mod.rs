@@ -32,12 +32,34 @@ pub struct Lesson<'a> {
     pub round: usize,
     /// The grammar that it will solve under. A function may have come or gone since the last lesson.
     pub grammar: &'a Grammar,
+    /// The library that made the grammar.
+    pub library: &'a Functions,
     /// The tasks solved so far, each with its program in terms of the library.
     pub solved: &'a [(Task, Expr)],
     /// The paper's settings for random programs, with this round's seed. The method generates as many as it wants.
     pub dreams: Dreams,
     /// Where to run them.
     pub mazes: &'a EnvSpec,
+    /// A file in which long training saves its state now and then, and from which it goes on.
+    pub checkpoint: Option<&'a Path>,
+}
+
+impl<'a> Lesson<'a> {
+    /// A first lesson, with no solved tasks and no checkpoint.
+    pub fn new(grammar: &'a Grammar, library: &'a Functions, mazes: &'a EnvSpec, seed: u64) -> Self {
+        Self::of_round(0, grammar, library, mazes, seed)
+    }
+
+    fn of_round(
+        round: usize,
+        grammar: &'a Grammar,
+        library: &'a Functions,
+        mazes: &'a EnvSpec,
+        seed: u64,
+    ) -> Self {
+        let dreams = Dreams { seed: crate::grammar::fingerprint((seed, round as u64)), ..Dreams::default() };
+        Self { round, grammar, library, solved: &[], dreams, mazes, checkpoint: None }
+    }
 }
 
 /// Learns a library for one method, and scores the result on other episodes.
@@ -191,10 +213,12 @@ impl<'a> Curriculum<'a> {
             side.is_ok_and(|side| side == plain.dsl().side())
                 && mazes.spaces().action == self.env.spaces().action
         });
-        let dreams =
-            Dreams { seed: crate::grammar::fingerprint((self.seed, round as u64)), ..Dreams::default() };
         let (grammar, mazes) = (&library.grammar(plain)?, mazes.as_ref().unwrap_or(self.env));
-        method.train(&Lesson { round, grammar, solved: &solved, dreams, mazes }, runner)?;
+        let (lesson, checkpoint) = (
+            Lesson::of_round(round, grammar, library, mazes, self.seed),
+            saved.model_folder().join("training.checkpoint"),
+        );
+        method.train(&Lesson { solved: &solved, checkpoint: Some(&checkpoint), ..lesson }, runner)?;
         saved.save_model(method)
     }
 
@@ -215,7 +239,7 @@ impl<'a> Curriculum<'a> {
             }
         }
         let (mut library, mut new_functions) = (saved.learned.library.clone(), 0);
-        if self.learns_library {
+        if self.learns_library && method.uses_library() {
             let most = library.functions().len().saturating_add(self.growth);
             new_functions = library.learn_from(&saved.programs(plain)?, most, runner)?;
         }

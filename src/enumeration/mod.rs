@@ -37,7 +37,12 @@ impl Enumeration {
     pub const KEPT: usize = 5;
 
     /// The likeliest programs for each task. A task here is any steps, and none may be empty.
-    fn search(&self, tasks: &[Vec<Step<'_>>], grammar: &Grammar, runner: &Runner) -> Vec<Vec<Expr>> {
+    pub(crate) fn search(
+        &self,
+        tasks: &[Vec<Step<'_>>],
+        grammar: &Grammar,
+        runner: &Runner,
+    ) -> Vec<Vec<Expr>> {
         // Each task is followed by one spare bit, in which a carry shows whether all its steps are right.
         let (mut steps, mut spares) = (Vec::new(), Vec::new());
         for task in tasks {

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use foldhash::HashMap;
 use retort_envs::{Field, Observation, Spaces};
 use retort_policies::{Expr, Head, Literal, Primitive, Type, Vocabulary};
 
@@ -239,6 +240,29 @@ impl Dsl {
 impl Steps {
     pub(crate) fn new(side: usize, capacity: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity * (side * side + 2)), cells: side * side }
+    }
+
+    pub(crate) fn push(&mut self, step: Step<'_>) {
+        self.bytes.extend(step.cells.iter().chain(&[step.direction, step.action]));
+    }
+
+    /// Each view once, with the last action taken on it, and whether no other was.
+    pub(crate) fn distinct(&self) -> (Self, bool) {
+        let (mut bytes, mut places, mut is_consistent) = (Vec::new(), HashMap::default(), true);
+        for (&action, view) in self.bytes.chunks_exact(self.cells + 2).filter_map(<[u8]>::split_last) {
+            let place = *places.entry(view).or_insert_with(|| {
+                bytes.extend(view.iter().chain([&action]));
+                bytes.len() - 1
+            });
+            is_consistent &= std::mem::replace(&mut bytes[place], action) == action;
+        }
+        (Self { bytes, cells: self.cells }, is_consistent)
+    }
+
+    /// Each step once, which is all that matters to a program. `None` if there are none, or no program could fit them.
+    pub(crate) fn consistent(&self) -> Option<Self> {
+        let (distinct, is_consistent) = self.distinct();
+        (is_consistent && !self.is_empty()).then_some(distinct)
     }
 
     /// How many there are.

@@ -28,6 +28,11 @@ pub trait Method {
         false
     }
 
+    /// Whether a [`Curriculum`](crate::Curriculum) learns a library for it.
+    fn uses_library(&self) -> bool {
+        true
+    }
+
     /// One attempt for each task, the same at any thread count. Programs that do not imitate are filtered out later.
     fn solve(&self, tasks: &[Task], grammar: &Grammar, runner: &Runner) -> Result<Vec<Attempt>, Error>;
 
@@ -43,6 +48,11 @@ pub trait Method {
 
     /// Reads what [`save`](Self::save) wrote.
     fn load(&mut self, _folder: &Path) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Takes the model that is built in, if it has one. Those read a 5x5 view of a maze.
+    fn load_shipped(&mut self) -> Result<(), Error> {
         Ok(())
     }
 }

@@ -74,6 +74,13 @@ impl Functions {
         &self.functions
     }
 
+    /// The library with only some of its functions, to compress with.
+    #[cfg(feature = "train")]
+    pub(crate) fn only(&self, is_kept: impl Fn(&Function) -> bool) -> Self {
+        let functions = self.functions.iter().filter(|function| is_kept(function)).cloned().collect();
+        Self { functions, ..Self::new(self.vocabulary.clone()) }
+    }
+
     /// The body of each function, in terms of the others.
     pub fn definitions(&self) -> Vec<Expr> {
         let corpus = Corpus::of([]);

@@ -5,6 +5,7 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+mod guided;
 mod paper;
 mod train;
 mod verify;

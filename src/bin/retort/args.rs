@@ -39,10 +39,10 @@ pub enum Command {
     Record(crate::dataset::RecordArgs),
     /// Describe, merge, export or import datasets
     Dataset(crate::dataset::DatasetArgs),
-    /// Train an agent to distil
+    /// Train an agent to distil, or a T5
     #[cfg(feature = "train")]
     Train(crate::train::TrainArgs),
-    /// Train an agent to distil (needs a build with the `train` feature)
+    /// Train an agent to distil, or a T5 (needs a build with the `train` feature)
     #[cfg(not(feature = "train"))]
     #[command(disable_help_flag = true)]
     Train {
@@ -152,4 +152,13 @@ pub fn device(text: &str) -> Result<Device, String> {
         Runtime::on(device).map_err(|error| error.to_string())?;
     }
     Ok(device)
+}
+
+pub fn count(text: &str) -> Result<u64, &'static str> {
+    let scaled = |suffixes: [char; 2], scale: f64| Some((text.strip_suffix(suffixes)?, scale));
+    let (digits, scale) = scaled(['k', 'K'], 1e3).or(scaled(['m', 'M'], 1e6)).unwrap_or((text, 1.0));
+    let number = digits.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+    number
+        .map(|number| (number * scale).round() as u64)
+        .ok_or("expected a count, such as 500000, 500k or 0.5M")
 }

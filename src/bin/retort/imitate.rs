@@ -3,14 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
-use retort_rl::{
-    Cut, Dataset, Dsl, Enumeration, Episode, Error, Exact, Functions, Grammar, Imitation, Method, Runner,
-    Score,
-};
+use clap::Args;
+use retort_rl::oracles::Device;
+use retort_rl::{Cut, Dataset, Dsl, Episode, Error, Functions, Grammar, Imitation, Method, Runner, Score};
 
 use crate::args::finite;
 use crate::inputs::{runner_on, stop_on_ctrl_c};
+use crate::methods::{MethodArgs, MethodName};
 use crate::{Status, terminal};
 
 #[derive(Args)]
@@ -29,6 +28,15 @@ pub struct ImitateArgs {
     /// A library from `retort learn`, whose functions and probabilities make the grammar
     #[arg(long, value_name = "FILE")]
     library: Option<PathBuf>,
+    /// A folder from `retort train t5`, or a run's from `retort learn`, for a method with a network [default: built in]
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
+    /// Where a T5 runs: auto, cpu, cuda or webgpu
+    #[arg(long, default_value = "auto", value_parser = crate::args::device)]
+    device: Device,
+    /// The source of a T5's random choices
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
     /// Leave out episodes with a lower return; the paper's authors used 0.85
     #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
     min_return: Option<f64>,
@@ -49,47 +57,15 @@ pub struct ImitateArgs {
 #[derive(Clone, Copy)]
 struct Length(Option<NonZeroUsize>);
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum MethodName {
-    /// The fewest tests, with a proof
-    Exact,
-    /// The paper's baseline: programs in order of probability
-    Search,
-}
-
-/// The methods' own options, which `imitate` and `learn` share.
-#[derive(Args)]
-pub struct MethodArgs {
-    /// Let `exact` use recent actions, the previous view, `ever` and visited cells
-    #[arg(long)]
-    memory: bool,
-    /// The work for each task, where 1 is about a second of one core [default: 1 for exact, 0.1 for search]
-    #[arg(long, value_name = "X", value_parser = positive)]
-    effort: Option<f64>,
-}
-
-impl MethodArgs {
-    pub fn method(&self, name: MethodName) -> Result<Box<dyn Method>, Error> {
-        let effort = |default| self.effort.unwrap_or(default);
-        Ok(match name {
-            MethodName::Exact => {
-                Box::new(Exact { memory: self.memory, effort: effort(Exact::default().effort) })
-            }
-            _ if self.memory => return Err(Error::Setting("only `--method exact` can use --memory".into())),
-            MethodName::Search => Box::new(Enumeration { effort: effort(Enumeration::default().effort) }),
-        })
-    }
-}
-
 impl ImitateArgs {
     pub fn run(&self) -> Result<Status, Error> {
-        let runner = runner_on(self.threads);
+        let runner = runner_on(self.threads).on_progress(|progress| terminal::note(progress));
         stop_on_ctrl_c(&runner)?;
         terminal::answer(&self.score(&runner)?, self.json).map(|()| Status::Done)
     }
 
     pub fn score(&self, runner: &Runner) -> Result<Score, Error> {
-        let (method, data) = (self.options.method(self.method)?, Dataset::open(&self.data)?);
+        let (method, data) = (self.method()?, Dataset::open(&self.data)?);
         let episodes: Vec<Episode> = data.episodes().collect::<Result<_, _>>()?;
         let grammar = grammar(Dsl::new(&data.header().spaces, &episodes)?, self.library.as_deref())?;
         let cut =
@@ -115,6 +91,26 @@ impl ImitateArgs {
         }
         Ok(imitation.score())
     }
+
+    fn method(&self) -> Result<Box<dyn Method>, Error> {
+        let refusal = match self.method.has_model() {
+            true if self.library.is_some() => {
+                "a network writes with its own library: give its folder to --model, and no --library"
+            }
+            false if self.model.is_some() => "--model is for dreamcoder, codet5 and libt5",
+            _ if self.device.is_gpu() && !self.method.uses_device() => {
+                "only codet5 and libt5 can run on a GPU"
+            }
+            _ => {
+                return self.options.taught(
+                    self.method,
+                    &self.options.t5(self.seed, self.device),
+                    self.model.as_deref(),
+                );
+            }
+        };
+        Err(Error::Setting(refusal.into()))
+    }
 }
 
 /// The language alone, or with a saved library.
@@ -139,8 +135,4 @@ fn length(text: &str) -> Result<Length, &'static str> {
             text.parse().map(|steps| Length(Some(steps))).map_err(|_| "expected 1 or more steps, or `whole`")
         }
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }

@@ -6,14 +6,33 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use retort_rl::policies::{Expr, Program, Vocabulary};
 use retort_rl::{
-    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, OutputFile, Rollout, Runner, Seeds,
+    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, Method, OutputFile, Rollout, Runner, Seeds,
 };
 use serde_json::json;
 
 use crate::args::{PlayArgs, finite};
-use crate::imitate::{MethodArgs, MethodName, grammar};
+use crate::imitate::grammar;
 use crate::inputs::{load_oracle, runner_on, stop_on_ctrl_c};
+use crate::methods::{MethodArgs, MethodName, RecipeArgs};
 use crate::{Status, terminal};
+
+/// The runs of `--all`. `exact` and `codet5` take nothing from solved tasks, so a curriculum changes nothing for them.
+const ALL: [(MethodName, bool); 8] = [
+    (MethodName::Codet5, true),
+    (MethodName::Libt5, true),
+    (MethodName::Dreamcoder, true),
+    (MethodName::Search, true),
+    (MethodName::Exact, true),
+    (MethodName::Libt5, false),
+    (MethodName::Dreamcoder, false),
+    (MethodName::Search, false),
+];
+const BRIEF_ROUNDS: usize = 8;
+const BRIEF_EFFORT: f64 = 0.02;
+/// The paper's limit on the search for a task, in seconds.
+const PAPER_EFFORT: f64 = 720.0;
+
+type Run = (Box<dyn Method>, bool);
 
 #[derive(Args)]
 #[command(mut_arg("episodes", |arg| {
@@ -26,8 +45,14 @@ pub struct LearnArgs {
     /// The methods to run, with commas between them
     #[arg(long, default_value = "search,exact", value_delimiter = ',', ignore_case = true)]
     method: Vec<MethodName>,
+    /// The paper's whole experiment: every method, and those that learn also without the curriculum. It makes the
+    /// defaults 8 rounds, and an effort of 0.02 for search and dreamcoder
+    #[arg(long, conflicts_with_all = ["method", "no_curriculum", "memory", "programs"])]
+    all: bool,
     #[command(flatten)]
     options: MethodArgs,
+    #[command(flatten)]
+    recipe: RecipeArgs,
     /// The folder for checkpoints, libraries and figures; runs that it holds are resumed, and drawn too
     #[arg(long, value_name = "DIR", default_value = "learned")]
     out: PathBuf,
@@ -40,9 +65,9 @@ pub struct LearnArgs {
     /// The longest tasks to learn from and to score on
     #[arg(long, value_name = "N", default_value_t = 30)]
     max_length: usize,
-    /// The most rounds of learning
-    #[arg(long, value_name = "N", default_value = "26")]
-    max_rounds: NonZeroUsize,
+    /// The most rounds of learning [default: 26]
+    #[arg(long, value_name = "N")]
+    max_rounds: Option<NonZeroUsize>,
     /// The most functions that the library grows by in a round
     #[arg(long, value_name = "N", default_value = "3")]
     growth: NonZeroUsize,
@@ -92,8 +117,7 @@ impl LearnArgs {
         if !self.programs.is_empty() {
             return self.learn_from_files(&Vocabulary::of(env.spaces())?, &runner);
         }
-        let methods: Vec<_> =
-            self.method.iter().map(|&name| self.options.method(name)).collect::<Result<_, _>>()?;
+        let methods = self.methods()?;
         Dsl::new(env.spaces(), [])?;
         let (oracle, seeds) = (
             load_oracle(&self.oracle, &env, self.play.device)?,
@@ -109,12 +133,21 @@ impl LearnArgs {
 
         let mut plan = Curriculum::new(&env, &training, &evaluation);
         (plan.cut.min_return, plan.cut.grows_uniform) = (Some(self.min_return), !self.keep_uniform);
-        (plan.lengthens, plan.learns_library) = (!self.no_curriculum, !self.no_library);
+        plan.learns_library = !self.no_library;
         (plan.max_length, plan.seed) = (self.max_length, self.play.seed());
-        (plan.max_rounds, plan.growth) = (self.max_rounds.get(), self.growth.get());
+        let usual_rounds =
+            if self.all && !self.recipe.paper_settings { BRIEF_ROUNDS } else { plan.max_rounds };
+        (plan.max_rounds, plan.growth) =
+            (self.max_rounds.map_or(usual_rounds, usize::from), self.growth.get());
         let mut runs = Vec::new();
-        for mut method in methods {
-            terminal::note(format_args!("Learning to imitate {} by {}", oracle.name(), method.name()));
+        for (mut method, lengthens) in methods {
+            let ablation = if lengthens { "" } else { ", without the curriculum" };
+            terminal::note(format_args!(
+                "Learning to imitate {} by {}{ablation}",
+                oracle.name(),
+                method.name()
+            ));
+            plan.lengthens = lengthens;
             runs = retort_rl::write_figures(&self.out, &plan.run(&mut *method, &self.out, &runner)?)?;
         }
         self.report(&runs)?;
@@ -123,6 +156,27 @@ impl LearnArgs {
             self.out.display()
         ));
         Ok(Status::Done)
+    }
+
+    /// The method of each run, and whether its tasks start short.
+    fn methods(&self) -> Result<Vec<Run>, Error> {
+        let mut t5 = self.options.t5(self.play.seed(), self.play.device);
+        t5.recipe = self.recipe.recipe();
+        let chosen = Vec::from_iter(self.method.iter().map(|&name| (name, !self.no_curriculum)));
+        let run = |&(name, lengthens): &(MethodName, bool)| {
+            if name.has_model() && !cfg!(feature = "train") {
+                return Err(Error::cannot_train());
+            }
+            let mut options = self.options.clone();
+            let effort = if self.recipe.paper_settings {
+                Some(PAPER_EFFORT)
+            } else {
+                self.all.then_some(BRIEF_EFFORT)
+            };
+            options.effort = options.effort.or(effort.filter(|_| name != MethodName::Exact));
+            Ok((options.untaught(name, &t5)?, lengthens))
+        };
+        if self.all { &ALL[..] } else { &chosen }.iter().map(run).collect()
     }
 
     fn report(&self, runs: &[Learned]) -> Result<(), Error> {

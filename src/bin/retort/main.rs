@@ -9,9 +9,12 @@ mod explain;
 mod imitate;
 mod inputs;
 mod learn;
+mod methods;
 mod terminal;
 #[cfg(feature = "train")]
 mod train;
+#[cfg(feature = "train")]
+mod train_t5;
 mod verify;
 
 use std::ffi::OsString;
@@ -64,9 +67,7 @@ pub fn run(args: Vec<OsString>) -> u8 {
         #[cfg(feature = "train")]
         Command::Train(args) => train::train(&args),
         #[cfg(not(feature = "train"))]
-        Command::Train { .. } => {
-            Err(Error::Setting("this build cannot train: build it with `--features train`".into()))
-        }
+        Command::Train { .. } => Err(Error::cannot_train()),
         Command::Envs { json } => commands::list_envs(json),
     };
     let status = result.unwrap_or_else(|error| {

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand, ValueEnum};
 use retort_rl::{Error, OutputFile, Stop};
-use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, TrainError, Trainer};
+use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, Trainer};
 
+use crate::args::count;
 use crate::env_args::EnvArgs;
 use crate::{Status, terminal};
 
@@ -42,6 +43,8 @@ enum Method {
         #[command(flatten)]
         run: RunOptions,
     },
+    /// Train a T5 to write programs, on the prompts of random ones
+    T5(crate::train_t5::T5Args),
 }
 
 #[derive(Args)]
@@ -104,15 +107,6 @@ enum Network {
     Published,
 }
 
-fn count(text: &str) -> Result<u64, &'static str> {
-    let scaled = |suffixes: [char; 2], scale: f64| Some((text.strip_suffix(suffixes)?, scale));
-    let (digits, scale) = scaled(['k', 'K'], 1e3).or(scaled(['m', 'M'], 1e6)).unwrap_or((text, 1.0));
-    let number = digits.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-    number
-        .map(|number| (number * scale).round() as u64)
-        .ok_or("expected a count, such as 500000, 500k or 0.5M")
-}
-
 pub fn train(args: &TrainArgs) -> Result<Status, Error> {
     let (task, usual_steps, run) = match &args.method {
         Method::Accel { levels, edits, run } => (
@@ -121,10 +115,11 @@ pub fn train(args: &TrainArgs) -> Result<Status, Error> {
             run,
         ),
         Method::Ppo { env, run } => (Task::Env(env.make()?), PPO_STEPS, run),
+        Method::T5(args) => return args.run(),
     };
     let steps = run.steps.unwrap_or(usual_steps);
     let threads = run.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let mut trainer = Trainer::new(task, run.settings(steps), threads).map_err(refusal)?;
+    let mut trainer = Trainer::new(task, run.settings(steps), threads)?;
     let files = Files::claim(run)?;
     if run.resume {
         trainer = resume(trainer, &run.checkpoint())?;
@@ -137,7 +132,7 @@ pub fn train(args: &TrainArgs) -> Result<Status, Error> {
     files.save(&trainer)?;
     let (started, first_steps, mut saved) = (Instant::now(), trainer.steps(), Instant::now());
     while !trainer.is_finished() && !stop.is_requested() {
-        let report = trainer.advance().map_err(refusal)?;
+        let report = trainer.advance()?;
         if let Some(report) = &report {
             let seconds = started.elapsed().as_secs_f64();
             let rate = (report.steps - first_steps) as f64 / seconds;
@@ -173,10 +168,6 @@ fn resume(trainer: Trainer, path: &Path) -> Result<Trainer, Error> {
     let failure = |reason: String| Error::Setting(format!("cannot resume from {}: {reason}", path.display()));
     let checkpoint = std::fs::read(path).map_err(|error| failure(error.to_string()))?;
     trainer.resume(&checkpoint).map_err(|error| failure(error.to_string()))
-}
-
-fn refusal(error: TrainError) -> Error {
-    Error::Setting(error.to_string())
 }
 
 impl RunOptions {
@@ -234,7 +225,7 @@ impl Files {
 
     /// The checkpoint goes first, since the other two can be made from it.
     fn save(&self, trainer: &Trainer) -> Result<(), Error> {
-        self.checkpoint.write(&trainer.checkpoint().map_err(refusal)?)?;
+        self.checkpoint.write(&trainer.checkpoint()?)?;
         if !trainer.curve().is_empty() {
             self.agent.write(&trainer.best().to_onnx())?;
             self.curve.write(Report::to_csv(trainer.curve()).as_bytes())?;

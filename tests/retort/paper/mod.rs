@@ -3,6 +3,7 @@
 mod curriculum;
 mod exact;
 mod grammar;
+mod guided;
 mod library;
 mod search;
 

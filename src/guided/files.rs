@@ -1,0 +1,44 @@
+//! A model's folder, and the folders that are built into the library.
+
+use std::path::Path;
+
+use crate::{Error, Functions, OutputFile};
+
+pub(super) const LIBRARY: &str = "library.toml";
+pub(super) const RECOGNIZER: &str = "recognizer.onnx";
+
+/// The name and contents of each file, with the library first.
+pub(super) type Shipped = &'static [(&'static str, &'static [u8])];
+
+macro_rules! shipped {
+    ($folder:literal: $($file:literal),*) => {
+        &[$(($file, include_bytes!(concat!("../../models/", $folder, "/", $file)))),*]
+    };
+}
+
+pub(super) static LIBT5: Shipped =
+    shipped!("libt5": "library.toml", "model.json", "encoder.onnx", "decoder.onnx");
+pub(super) static CODET5: Shipped =
+    shipped!("codet5": "library.toml", "model.json", "encoder.onnx", "decoder.onnx");
+pub(super) static DREAMCODER: Shipped = shipped!("dreamcoder": "library.toml", "recognizer.onnx");
+
+pub(super) fn shipped_library(files: Shipped) -> Result<Functions, Error> {
+    Functions::parse(&String::from_utf8_lossy(files[0].1))
+        .map_err(|fault| Error::Unreadable { path: LIBRARY.into(), fault })
+}
+
+pub(super) fn make_folder(folder: &Path) -> Result<(), Error> {
+    std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.into(), source })
+}
+
+/// Writes a library and a network's files.
+pub(super) fn save(
+    folder: &Path,
+    library: &Functions,
+    files: &[(&str, impl AsRef<[u8]>)],
+) -> Result<(), Error> {
+    make_folder(folder)?;
+    let write = |name: &str, bytes: &[u8]| OutputFile::replacing(folder.join(name))?.write(bytes).map(drop);
+    write(LIBRARY, library.to_file_text()?.as_bytes())?;
+    files.iter().try_for_each(|(name, bytes)| write(name, bytes.as_ref()))
+}
