@@ -6,7 +6,7 @@
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::catalogue::{Catalogue, Rules};
+use super::catalogue::Catalogue;
 use super::evidence::{Evidence, Origin};
 use super::frontier::{Candidate, Frontier};
 use super::plans::CHAINS;
@@ -27,13 +27,16 @@ const FIRST_LEVELS: usize = 3;
 const NEWCOMERS_SHARE: f64 = 0.45;
 /// The most newcomers that are fitted to the labels. The rest are neighbours of the leaders.
 const MOST_FITTED: usize = 16;
+const MOST_NEWCOMERS: usize = 48;
 const LEADERS: usize = 3;
 /// A neighbour may agree this much less than its leader.
 const SLACK: f64 = 0.03;
 /// Validation has fewer levels than the leaders have played, so it gets only rivals within this many tests.
 const MARGIN: f64 = 2.0;
 /// Before any level has differed, one might: by this share of the oracle's return.
-const UNSEEN_DIFFERENCE: f64 = 0.1;
+const UNSEEN_DIFFERENCE: f64 = 0.07;
+/// A guess weighs as much as this many levels.
+const GUESS_LEVELS: f64 = 8.0;
 
 pub(super) struct Tournament<'a, 'b> {
     pub distiller: &'a Distiller,
@@ -49,6 +52,8 @@ pub(super) struct Tournament<'a, 'b> {
 
 struct Entrant {
     candidate: Candidate,
+    /// Its lead as guessed before it played: a leader's, plus what it gains on that leader in agreement.
+    guess: f64,
     levels: usize,
     own_return: Estimate,
     /// Its return less the oracle's, level by level, as a share of the oracle's.
@@ -56,10 +61,22 @@ struct Entrant {
 }
 
 impl Entrant {
-    /// The charge for its play, if its return is this many standard errors better than measured.
+    fn new(candidate: Candidate, guess: f64) -> Self {
+        let (own_return, lead) = Default::default();
+        Self { candidate, guess: guess.min(0.0), levels: 0, own_return, lead }
+    }
+
+    /// Its lead as measured, drawn towards the guess, since a few levels say little.
+    fn likely_lead(&self) -> f64 {
+        let levels = self.levels as f64;
+        (levels * self.lead.mean() + GUESS_LEVELS * self.guess) / (levels + GUESS_LEVELS)
+    }
+
+    /// The charge for its play, if its return is this many standard errors better than is likely.
     fn charge(&self, errors: f64) -> f64 {
-        let error = self.lead.standard_error().hypot(UNSEEN_DIFFERENCE / (self.levels as f64).sqrt() / 2.0);
-        SMOOTH_PLAY_WEIGHT * (-self.lead.mean() - errors * error).max(0.0)
+        let levels = self.levels as f64;
+        let spread = (self.lead.standard_error() * levels.sqrt()).hypot(UNSEEN_DIFFERENCE);
+        SMOOTH_PLAY_WEIGHT * (-self.likely_lead() - errors * spread / (levels + GUESS_LEVELS).sqrt()).max(0.0)
     }
 
     fn hope(&self) -> f64 {
@@ -80,15 +97,17 @@ impl Tournament<'_, '_> {
     pub fn run(mut self, first: usize, frontier: &mut Frontier) -> Result<(), Error> {
         let (mut entrants, runner) = (Vec::new(), self.teacher.runner);
         let budget = work::BUDGET * self.problem.budget.effort.min(1.0);
-        let mut newcomers: Vec<Candidate> = frontier.undominated().into_iter().cloned().collect();
+        let mut newcomers: Vec<Entrant> = frontier
+            .undominated()
+            .into_iter()
+            .map(|known| Entrant::new(known.clone(), known.agreement - 1.0))
+            .collect();
         for round in 0..ROUNDS {
             let share = (budget - self.work as f64).max(0.0) / (ROUNDS - round) as f64;
-            let (until, room) = (self.work + share as u64, self.room_within(share));
+            let (until, room) = (self.work + share as u64, self.room_within(share).min(MOST_NEWCOMERS));
             newcomers.extend(self.newcomers(&entrants, room)?);
             newcomers.truncate(room.max(LEADERS));
-            for candidate in newcomers.drain(..) {
-                let (own_return, lead) = Default::default();
-                let mut entrant = Entrant { candidate, levels: 0, own_return, lead };
+            for mut entrant in newcomers.drain(..) {
                 self.play(&mut entrant)?;
                 entrants.push(entrant);
             }
@@ -131,7 +150,7 @@ impl Tournament<'_, '_> {
     }
 
     /// Rules that have not played yet. `ranked` has the leaders first.
-    fn newcomers(&mut self, ranked: &[Entrant], room: usize) -> Result<Vec<Candidate>, Error> {
+    fn newcomers(&mut self, ranked: &[Entrant], room: usize) -> Result<Vec<Entrant>, Error> {
         let (sample, rng) = (self.evidence.typical_sample(self.rng), &mut *self.rng);
         let round = Round {
             distiller: self.distiller,
@@ -145,12 +164,15 @@ impl Tournament<'_, '_> {
             runner: self.teacher.runner,
             is_over: self.is_over,
         };
-        let stateless = ranked.iter().map(|leader| &leader.candidate.rules);
-        let leaders: Vec<&Rules> =
-            stateless.filter(|rules| self.catalogue.modes_used(rules) == 1).take(LEADERS).collect();
+        let stateless =
+            ranked.iter().filter(|leader| self.catalogue.modes_used(&leader.candidate.rules) == 1);
+        let leaders: Vec<&Entrant> = stateless.take(LEADERS).collect();
         let plans = PRICES.map(|price| {
-            let start =
-                leaders.choose(rng).copied().filter(|_| rng.random()).or(self.catalogue.start.as_ref());
+            let start = leaders
+                .choose(rng)
+                .map(|leader| &leader.candidate.rules)
+                .filter(|_| rng.random())
+                .or(self.catalogue.start.as_ref());
             Plan { start, price, heat: 1.0, is_focused: false, seed: rng.random() }
         });
         let findings = round.explore(&plans, (DURATION * self.problem.budget.effort) as u64)?;
@@ -160,25 +182,31 @@ impl Tournament<'_, '_> {
         let mut fitted: Vec<&Candidate> = near_price.collect();
         fitted.shuffle(rng);
 
-        let mut found: Vec<Candidate> = Vec::new();
-        let admit = |found: &mut Vec<Candidate>, new: Candidate| {
-            let mut known = ranked.iter().map(|entrant| &entrant.candidate).chain(&*found);
-            if new.size <= round.max_tests && known.all(|known| known.rules != new.rules) {
-                found.push(new);
+        let (mut found, mut chain) = (Vec::new(), round.chain(&sample, SMOOTH_PRICE / 10.0, rng.random()));
+        // `offset` is a leader's lead less its agreement on this sample.
+        let admit = |found: &mut Vec<Entrant>, new: Candidate, offset: f64| {
+            let mut known = ranked.iter().chain(&*found);
+            if new.size <= round.max_tests && known.all(|known| known.candidate.rules != new.rules) {
+                let guess = offset + new.agreement;
+                found.push(Entrant::new(new, guess));
             }
         };
+        let offset = leaders
+            .first()
+            .map_or(-1.0, |best| best.likely_lead() - chain.editor.agreement(&best.candidate.rules));
         for candidate in fitted.into_iter().take(MOST_FITTED.min(room.div_ceil(2))) {
-            admit(&mut found, candidate.clone());
+            admit(&mut found, candidate.clone(), offset);
         }
-        let mut chain = round.chain(&sample, SMOOTH_PRICE / 10.0, rng.random());
         for _ in 0..50 * room {
             let Some(&leader) = leaders.choose(rng).filter(|_| found.len() < room) else { break };
-            let Some(rules) = chain.editor.propose(leader) else { continue };
-            let (neighbour, usual) = (chain.judge(rules, None)?, chain.editor.agreement(leader));
+            let Candidate { rules: own, size, .. } = &leader.candidate;
+            let Some(rules) = chain.editor.propose(own) else { continue };
+            let (neighbour, usual) = (chain.judge(rules, None)?, chain.editor.agreement(own));
             // One that agrees exactly as often most likely acts alike, so it must at least be shorter.
-            let is_shorter = neighbour.size < self.catalogue.size_and_cost(leader).0;
-            if neighbour.agreement >= usual - SLACK && (neighbour.agreement != usual || is_shorter) {
-                admit(&mut found, neighbour);
+            if neighbour.agreement >= usual - SLACK
+                && (neighbour.agreement != usual || neighbour.size < *size)
+            {
+                admit(&mut found, neighbour, leader.likely_lead() - usual);
             }
         }
         Ok(found)
