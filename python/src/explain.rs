@@ -27,12 +27,14 @@ pub struct Focus {
 /// The page if one was made, the first steps as text, and the figures as JSON.
 type Shown = (Option<String>, String, String);
 
+type Sources = (Option<Py<Env>>, Option<Py<Oracle>>, Option<Py<Dataset>>);
+
 #[pyfunction]
 pub fn explain(
     py: Python<'_>,
     job: &Job,
     program: &Program,
-    sources: (Option<Py<Env>>, Option<Py<Oracle>>, Option<Py<Dataset>>),
+    sources: Sources,
     play: Play,
     focus: Focus,
 ) -> Result<Shown> {

@@ -12,6 +12,11 @@ use crate::arrays::Unpacker;
 use crate::env::Env;
 use crate::error::{Result, refusal};
 
+/// Gymnasium's observation, reward, terminated, truncated and info.
+type Answer<'py> = (Bound<'py, PyAny>, f64, bool, bool, Bound<'py, PyDict>);
+/// The first four of those, for each environment.
+type Answers<'py> = (Bound<'py, PyAny>, Column<'py, f64>, Column<'py, bool>, Column<'py, bool>);
+type Column<'py, T> = Bound<'py, PyArray1<T>>;
 type Picture<'py> = Option<Bound<'py, PyArray3<u8>>>;
 
 /// Environments are not `Sync`, which Python's objects must be. A `&mut` opens the lock for nothing.
@@ -68,11 +73,7 @@ impl Stepper {
         self.observe(py)
     }
 
-    fn step<'py>(
-        &mut self,
-        py: Python<'py>,
-        action: i64,
-    ) -> Result<(Bound<'py, PyAny>, f64, bool, bool, Bound<'py, PyDict>)> {
+    fn step<'py>(&mut self, py: Python<'py>, action: i64) -> Result<Answer<'py>> {
         let (action, (_, actions)) =
             (index(action)?, self.history.as_mut().ok_or(EnvError::ResetNeeded { index: 0 })?);
         let step = open(&mut self.env).step(action)?;
@@ -92,8 +93,6 @@ pub struct VectorStepper {
     finals: Observations,
     unpacker: Unpacker,
 }
-
-type Column<'py, T> = Bound<'py, PyArray1<T>>;
 
 #[pymethods]
 impl VectorStepper {
@@ -115,11 +114,7 @@ impl VectorStepper {
         Ok(self.unpacker.many(py, &self.seen, self.seen.len())?)
     }
 
-    fn step<'py>(
-        &mut self,
-        py: Python<'py>,
-        actions: PyReadonlyArray1<'py, i64>,
-    ) -> Result<(Bound<'py, PyAny>, Column<'py, f64>, Column<'py, bool>, Column<'py, bool>)> {
+    fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray1<'py, i64>) -> Result<Answers<'py>> {
         let given = actions.as_array();
         index(given.fold(0, |least, &action| action.min(least)))?;
         let (actions, count) = (Vec::from_iter(given.iter().map(|&action| action as usize)), self.seen.len());
