@@ -7,6 +7,7 @@ mod hard;
 #[path = "../../benches/main_job/memory_agent.rs"]
 mod memory_agent;
 mod paper;
+mod programs;
 mod rollout;
 mod support;
 mod thrift;
