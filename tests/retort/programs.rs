@@ -20,7 +20,8 @@ fn each_shipped_program_has_its_stated_size_and_return() {
         let env = envs::make(row[2], if row[2].contains("FourRooms") { &five } else { &[] }).unwrap();
         let program = Program::load(folder.join(row[0]), &Vocabulary::of(env.spaces()).unwrap()).unwrap();
         let rollout = Rollout::new(&env, Player::greedy(&program));
-        let returns = rollout.play(Seeds::new(0, 1000).unwrap(), &Runner::new(), Episode::total_reward).unwrap();
+        let returns =
+            rollout.play(Seeds::new(0, 1000).unwrap(), &Runner::new(), Episode::total_reward).unwrap();
         let mean = returns.iter().sum::<f64>() / 1000.0;
         assert_eq!(program.size().to_string(), row[1]);
         assert!(row[3].starts_with(&format!("{mean:.3}")), "{row:?}: {mean}");
