@@ -52,6 +52,11 @@ impl Aim {
         }
     }
 
+    /// Short rules are found sooner, and steps of physics cost more than the work that they are counted as.
+    pub fn share_of_budget(self) -> f64 {
+        if self == Self::Brevity { 0.6 } else { 1.0 }
+    }
+
     /// Whether a round that gains so little counts towards a plateau.
     pub fn is_calm(self, gain: f64) -> bool {
         match self {

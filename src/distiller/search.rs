@@ -84,8 +84,7 @@ impl<'a> Search<'a> {
         self.evidence.add(self.problem.examples, Origin::Oracle, self.runner)?;
         let (mut duration, mut calm) = (FIRST_DURATION, 0);
         for number in 1.. {
-            let affordable =
-                (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * work::BUDGET * self.problem.budget.effort;
+            let affordable = (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * self.budget();
             let gain = self.round(
                 duration.min(affordable / CHAINS as f64) as u64,
                 self.wants_modes(number == FIRST_TRY_OF_MODES || calm % 3 == 1),
@@ -133,8 +132,12 @@ impl<'a> Search<'a> {
         self.aim.nearly_exact(&self.frontier)
     }
 
+    fn budget(&self) -> f64 {
+        work::BUDGET * self.problem.budget.effort * self.aim.share_of_budget()
+    }
+
     fn spent(&self) -> f64 {
-        self.work as f64 / (work::BUDGET * self.problem.budget.effort)
+        self.work as f64 / self.budget()
     }
 
     /// Whether the best program so far is short of the oracle's return, and no exact copy is in sight.
