@@ -7,6 +7,10 @@ mod phrasebook;
 mod questionnaire;
 mod recipe;
 #[cfg(feature = "train")]
+mod recognition;
+#[cfg(feature = "train")]
+mod rehearsal;
+#[cfg(feature = "train")]
 mod relabel;
 mod t5;
 #[cfg(feature = "train")]

@@ -53,14 +53,13 @@ impl<'a> Phrasebook<'a> {
     }
 
     fn spell_in_pieces(&mut self, tokenizer: &Tokenizer) -> Result<(), Error> {
-        for (id, production) in (0..).zip(self.questions.grammar.productions()) {
-            // A function's name may begin another's.
-            let end = if matches!(production.head, Head::Function(_)) { " :" } else { "" };
-            self.add(
-                tokenizer.encode(&format!(" {}{end}", production.head))?,
-                vec![id],
-                production.least_depth,
-            );
+        let productions = self.questions.grammar.productions();
+        let names = Vec::from_iter(productions.iter().map(|production| production.head.to_string()));
+        for ((id, production), name) in (0..).zip(productions).zip(&names) {
+            // A name that begins another, as `direction` does, needs a mark at its end.
+            let end =
+                if names.iter().any(|other| other != name && other.starts_with(name)) { " ." } else { "" };
+            self.add(tokenizer.encode(&format!(" {name}{end}"))?, vec![id], production.least_depth);
         }
         Ok(())
     }

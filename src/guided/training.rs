@@ -1,37 +1,25 @@
-//! From a lesson to a trained network.
+//! From a lesson to a trained T5.
 
 use std::path::Path;
-use std::sync::{Arc, PoisonError};
+use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
 use retort_neural::{Shape, T5Model, Tokenizer};
-use retort_policies::{Expr, Head, Type};
-use retort_train::{Choice, Course, Examples, RecognizerTrainer, T5, T5Trainer};
+use retort_policies::{Head, Type};
+use retort_train::{Course, T5, T5Trainer};
 
-use super::draft::Draft;
-use super::dreamcoder::features;
-use super::phrasebook::{Phrasebook, one_word, parts_of_a_step, saves_words, test_words, word_for};
+use super::phrasebook::{Phrasebook, one_word, parts_of_a_step, test_words, word_for};
 use super::questionnaire::Questionnaire;
-use super::relabel::Relabeller;
-use super::{DreamCoder, Recipe, T5Method, T5Variant, files};
+use super::{Recipe, T5Method, T5Variant, files};
 use crate::grammar::fingerprint;
-use crate::{Dream, Dreams, Error, Functions, Grammar, Lesson, Method, OutputFile, Progress, Runner};
+use crate::{Error, Grammar, Lesson, Method, OutputFile, Progress, Runner};
 
-/// The dreams that are held at once, before they become examples.
-const NIGHT: usize = 1 << 15;
-/// The dreams that one thread rewrites together.
-const LOT: usize = 2048;
 /// The work that a kill can lose, unless saving is slow.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
 /// A compact model's highest rate in the first lesson, and in later ones.
 const RATES: [f32; 2] = [2e-2, 4e-3];
 /// How many times a course reports its loss.
 const REPORTS: u64 = 20;
-/// DreamCoder's dreams in a lesson, and the units in a layer of its network.
-const RECOGNIZER_DREAMS: usize = 20_000;
-const RECOGNIZER_UNITS: usize = 128;
-/// How many times each solved task stands among those dreams.
-const REPLAYS: usize = 4;
 
 impl T5Method {
     pub(super) fn learn(&mut self, lesson: &Lesson<'_>, runner: &Runner) -> Result<(), Error> {
@@ -149,67 +137,6 @@ impl Recipe {
         };
         Ok((T5::new(&shape, lesson.dreams.seed)?, tokenizer))
     }
-
-    fn examples(
-        &self,
-        count: usize,
-        book: &Phrasebook<'_>,
-        parts: usize,
-        lesson: &Lesson<'_>,
-        runner: &Runner,
-    ) -> Result<Examples, Error> {
-        if !(1..=Dreams::MAX_COUNT).contains(&count) {
-            return Err(Error::Setting(format!(
-                "a lesson has 1 to {} dreams, not {count}",
-                Dreams::MAX_COUNT
-            )));
-        }
-        let (library, mut examples) =
-            (lesson.library.only(|function| parts == 1 || saves_words(function)), Examples::default());
-        for start in (0..count).step_by(NIGHT) {
-            let seed = fingerprint((lesson.dreams.seed, start as u64));
-            let night = Dreams {
-                count: NIGHT.min(count - start),
-                seed,
-                restless: !self.paper_dreams,
-                ..lesson.dreams
-            };
-            for dream in rewritten(night, &library, lesson, runner)? {
-                runner.go_on()?;
-                if let Some((steps, answer)) = dream.steps.consistent().zip(book.answer(&dream.program)) {
-                    examples.push(&book.prompt(&steps)?, &answer, Draft::new(book, usize::MAX))?;
-                }
-            }
-        }
-        Ok(examples)
-    }
-}
-
-/// Dreams with their programs in terms of these functions. A restless one gets a program that fits its steps.
-fn rewritten(
-    dreams: Dreams,
-    library: &Functions,
-    lesson: &Lesson<'_>,
-    runner: &Runner,
-) -> Result<Vec<Dream>, Error> {
-    let (grammar, questions) = (lesson.grammar, Questionnaire::new(lesson.grammar));
-    let (dreamt, relabeller) = (dreams.generate(grammar, lesson.mazes, runner)?, Relabeller::new(&questions));
-    let lots = runner.map(&Vec::from_iter(dreamt.chunks(LOT)), |lot| {
-        runner.go_on()?;
-        let mut lot = lot.to_vec();
-        if dreams.restless {
-            lot.retain_mut(|dream| relabeller.program(&dream.steps).map(|own| dream.program = own).is_some());
-        }
-        // A program as drawn needs rewriting only if it may call functions that are not among these.
-        if library.functions().len() != if dreams.restless { 0 } else { lesson.library.functions().len() } {
-            let bodies: Option<Vec<Expr>> = lot.iter().map(|dream| grammar.program(&dream.program)).collect();
-            for (dream, body) in lot.iter_mut().zip(library.compress(&bodies.unwrap_or_default())) {
-                dream.program = grammar.sequence(&body).unwrap_or(std::mem::take(&mut dream.program));
-            }
-        }
-        Ok(lot)
-    })?;
-    Ok(lots.into_iter().flatten().collect())
 }
 
 /// Gives a compact model a word for each new function, which starts out like the words that it stands for.
@@ -255,42 +182,4 @@ fn pretrained(name: &str, _: &Runner) -> Result<(T5, Tokenizer), Error> {
 /// A model of the same shape and words that has learned nothing.
 pub(super) fn with_random_weights(model: &T5Model) -> Result<T5Model, Error> {
     Ok(T5::new(model.shape(), 0)?.export(model.tokenizer().clone())?)
-}
-
-impl DreamCoder {
-    /// Trains a network from nothing, on short dreams and on solved tasks.
-    pub(super) fn learn(&mut self, lesson: &Lesson<'_>, runner: &Runner) -> Result<(), Error> {
-        let (grammar, questions) = (lesson.grammar, Questionnaire::new(lesson.grammar));
-        let dreams = Dreams { count: RECOGNIZER_DREAMS, steps: (5, 15), restless: true, ..lesson.dreams };
-        let dreams = rewritten(dreams, lesson.library, lesson, runner)?;
-        let solved = Vec::from_iter(lesson.solved.iter().filter_map(|(task, body)| {
-            Some(Dream {
-                program: grammar.sequence(body)?,
-                steps: grammar.dsl().steps(&task.steps).consistent()?,
-            })
-        }));
-        let legal: [Arc<[usize]>; Type::ALL.len()] =
-            Type::ALL.map(|hole| grammar.legal(hole).iter().map(|&id| usize::from(id)).collect());
-        let lessons = Vec::from_iter(
-            dreams.iter().chain(solved.iter().cycle().take(REPLAYS * solved.len())).map(|dream| {
-                let choice = |&id| Choice {
-                    legal: legal[grammar[id].result as usize].clone(),
-                    chosen: usize::from(id),
-                    count: 1.0,
-                };
-                retort_train::Lesson {
-                    features: features(&questions, &dream.steps),
-                    choices: dream.program.iter().map(choice).collect(),
-                }
-            }),
-        );
-        let course = Course { epochs: 3, batch: 64, seed: lesson.dreams.seed, ..Course::default() };
-        let mut trainer =
-            RecognizerTrainer::new(&lessons, grammar.productions().len(), RECOGNIZER_UNITS, course)?;
-        while trainer.advance()?.is_some() {
-            runner.go_on()?;
-        }
-        self.trained = Some((trainer.to_onnx(), lesson.library.clone()));
-        Ok(())
-    }
 }

@@ -79,10 +79,22 @@ fn training_a_t5_that_is_interrupted_ends_as_an_unbroken_run() {
 #[cfg(feature = "pretrained")]
 #[test]
 fn a_hugging_face_checkpoint_is_trained_on_text_and_writes_valid_programs() {
-    let (folder, tiny) =
-        (with_walks(), concat!(env!("CARGO_MANIFEST_DIR"), "/train/tests/t5/fixtures/like_codet5"));
-    let mut train = folder.command("train t5 --dreams 8 --epochs 1 --paper-settings --pretrained");
-    assert!(train.arg(tiny).status().unwrap().success());
+    let (folder, train) = (with_walks(), "train t5 --dreams 8 --epochs 1 --paper-settings --pretrained tiny");
+    std::fs::create_dir(folder.0.path().join("tiny")).unwrap();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/train/tests/t5/fixtures/like_codet5"))
+        .unwrap()
+    {
+        let file = file.unwrap();
+        folder.write(&format!("tiny/{}", file.file_name().display()), std::fs::read(file.path()).unwrap());
+    }
+    // That tokenizer lacks some letters, and this one has them all.
+    assert!(folder.run(train, 2).1.contains("cannot tell"));
+    let letters = ('a'..='z').chain('0'..='9').chain("-?.Ġ".chars()).map(String::from);
+    let pieces =
+        ["<pad>", "<s>", "</s>", "<unk>", "<mask>", "22"].map(String::from).into_iter().chain(letters);
+    folder.write("tiny/vocab.json", pieces.zip(0..).collect::<Value>().to_string());
+    folder.write("tiny/merges.txt", "#version: 0.2\n2 2\n");
+    folder.run(train, 0);
     // A third of all valid programs take the action of a single step.
     let score = folder.json(
         "imitate --data walks.retort --length 1 --keep-uniform --method codet5 --model t5 --samples 20",
