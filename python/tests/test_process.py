@@ -14,6 +14,14 @@ from support import MAZE, QUICK
 ENDLESS = {"effort": 1000, "threads": 1}
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def python(*arguments, **variables):
     return subprocess.run(
         [sys.executable, *arguments], capture_output=True, text=True, env=os.environ | variables, check=False
