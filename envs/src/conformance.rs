@@ -19,7 +19,8 @@ const MAX_GRAPH_STATES: usize = 25_000;
 /// - A level graph, if there is one, gives exactly what stepping gives.
 ///
 /// ```
-/// retort_envs::check_env(&retort_envs::make("MiniGrid-DoorKey-5x5-v0", &[])?, 10)?;
+/// let door_key = retort_envs::make("MiniGrid-DoorKey-5x5-v0", &[])?;
+/// assert!(retort_envs::check_env(&door_key, 10).is_ok());
 /// # Ok::<(), retort_envs::EnvError>(())
 /// ```
 pub fn check_env(spec: &EnvSpec, episodes: u64) -> Result<(), EnvError> {

@@ -1,6 +1,8 @@
+use std::any::Any;
+
 use image::RgbImage;
 
-use crate::{ActionSpace, EnvError, Level, LevelGraph, MiniGrid, ObservationMut, ObservationSpace};
+use crate::{ActionSpace, EnvError, Level, LevelGraph, ObservationMut, ObservationSpace};
 
 /// What one action led to. The observation is fetched separately, with [`Env::observe`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,6 +25,41 @@ impl Step {
 /// An environment with discrete actions, under Gymnasium's contract.
 ///
 /// The seed and the actions decide everything in an episode, and every episode ends.
+///
+/// ```
+/// use retort_envs::{ActionSpace, BoxSpace, Env, EnvError, EnvSpec, ObservationMut, ObservationSpace, Step, check_env};
+///
+/// /// A corridor that ends three cells away, to be walked in ten steps.
+/// struct Corridor { sees: ObservationSpace, actions: ActionSpace, place: u8, steps: u8 }
+///
+/// impl Env for Corridor {
+///     fn observation_space(&self) -> &ObservationSpace { &self.sees }
+///     fn action_space(&self) -> &ActionSpace { &self.actions }
+///     fn observe(&self, out: &mut ObservationMut<'_>) -> Result<(), EnvError> { out.set("place", self.place) }
+///
+///     fn reset(&mut self, _seed: u64) -> Result<(), EnvError> {
+///         (self.place, self.steps) = (0, 0);
+///         Ok(())
+///     }
+///
+///     fn step(&mut self, action: usize) -> Result<Step, EnvError> {
+///         (self.place, self.steps) = (self.place + u8::from(action == 1), self.steps + 1);
+///         let terminated = self.place == 3;
+///         Ok(Step { reward: f64::from(terminated), terminated, truncated: self.steps == 10 })
+///     }
+/// }
+///
+/// let corridor = EnvSpec::new("Corridor-v0", || {
+///     let sees = ObservationSpace::single(BoxSpace::named(["place"]))?;
+///     Ok(Corridor { sees, actions: ActionSpace::named(["wait", "go"]), place: 0, steps: 0 })
+/// })?;
+/// check_env(&corridor, 5)?;
+///
+/// let mut env = corridor.make()?;
+/// env.reset(0)?;
+/// assert_eq!([env.step(1)?, env.step(1)?, env.step(1)?].map(|step| step.reward), [0.0, 0.0, 1.0]);
+/// # Ok::<(), EnvError>(())
+/// ```
 pub trait Env: Send {
     /// What [`observe`](Env::observe) writes. It never changes.
     fn observation_space(&self) -> &ObservationSpace;
@@ -54,8 +91,9 @@ pub trait Env: Send {
         None
     }
 
-    /// The built-in grid world that this is, which proofs need. A wrapper that changes anything gives `None`.
-    fn as_minigrid(&self) -> Option<&MiniGrid> {
+    /// Itself, for code that knows its type, as proofs know [`MiniGrid`](crate::MiniGrid). A wrapper that changes
+    /// anything gives `None`.
+    fn as_any(&self) -> Option<&dyn Any> {
         None
     }
 

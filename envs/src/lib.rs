@@ -4,7 +4,11 @@ mod classic;
 mod conformance;
 mod env;
 mod error;
+mod geometry;
 mod graph;
+mod instances;
+mod keywords;
+mod level;
 mod minigrid;
 mod mixture;
 mod observation;
@@ -19,7 +23,12 @@ pub use env::{Env, Step};
 pub use error::EnvError;
 pub use graph::{Ending, LevelGraph};
 pub use image::RgbImage;
-pub use minigrid::{Cell, Colour, Kind, Level, MiniGrid, Settings, Start};
+pub use instances::{Autoreset, Buffers};
+pub use level::{Cell, Colour, Kind, Level, Settings};
+pub use minigrid::MiniGrid;
+// For proofs.
+#[doc(hidden)]
+pub use minigrid::Start;
 pub use observation::{Observation, ObservationMut, Observations};
 pub use registry::{Registered, make, registered};
 pub use space::{
@@ -27,7 +36,7 @@ pub use space::{
     ViewSpace,
 };
 pub use spec::EnvSpec;
-pub use vector::{Autoreset, Buffers, VectorEnv};
+pub use vector::VectorEnv;
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]

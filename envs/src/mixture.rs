@@ -8,7 +8,24 @@ use crate::{
     Observations, Space, Spaces, Step,
 };
 
-pub(crate) struct Mixture {
+impl EnvSpec {
+    /// Several environments as one, in which they take turns by seed. Their spaces may differ only in text.
+    pub fn mixture(mut parts: Vec<Self>) -> Result<Self, EnvError> {
+        if parts.len() == 1 {
+            return Ok(parts.remove(0));
+        }
+        let (spaces, specs) = (common_spaces(&parts)?, parts.clone());
+        let id = parts.iter().map(Self::to_string).collect::<Vec<_>>().join(" + ");
+        Ok(Self::new(id, move || Mixture::new(&specs, spaces.clone()))?.made_of(parts))
+    }
+
+    /// The index of the part that plays the episode of a seed.
+    pub fn part_of(&self, seed: u64) -> usize {
+        part_of(seed, self.parts().len())
+    }
+}
+
+struct Mixture {
     spaces: Spaces,
     parts: Vec<Part>,
     current: usize,
@@ -21,12 +38,12 @@ struct Part {
 }
 
 /// The part that plays the episode of a seed.
-pub(crate) fn part_of(seed: u64, parts: usize) -> usize {
+fn part_of(seed: u64, parts: usize) -> usize {
     (seed % parts as u64) as usize
 }
 
 /// The spaces that the parts share, with their sentences in one list for each text field.
-pub(crate) fn common_spaces(parts: &[EnvSpec]) -> Result<Spaces, EnvError> {
+fn common_spaces(parts: &[EnvSpec]) -> Result<Spaces, EnvError> {
     let first =
         parts.first().ok_or_else(|| EnvError::InvalidSpace("a mixture needs an environment".into()))?;
     let Spaces { observation, action } = first.spaces();
@@ -72,7 +89,7 @@ fn sentences(part: &EnvSpec, field: usize) -> &[String] {
 }
 
 impl Mixture {
-    pub fn new(specs: &[EnvSpec], spaces: Spaces) -> Result<Self, EnvError> {
+    fn new(specs: &[EnvSpec], spaces: Spaces) -> Result<Self, EnvError> {
         let part = |(index, spec): (usize, &EnvSpec)| {
             let texts = spaces
                 .observation

@@ -1,8 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::mixture::{self, Mixture};
-use crate::vector::Instances;
+use crate::instances::Instances;
 use crate::{ActionSpace, Env, EnvError, Spaces};
 
 /// A function that makes an environment, with the environment's type hidden.
@@ -71,25 +70,14 @@ impl EnvSpec {
         self.step_budget
     }
 
-    /// Several environments as one, in which they take turns by seed. Their spaces may differ only in text.
-    pub fn mixture(mut parts: Vec<Self>) -> Result<Self, EnvError> {
-        if parts.len() == 1 {
-            return Ok(parts.remove(0));
-        }
-        let (spaces, specs) = (mixture::common_spaces(&parts)?, parts.clone());
-        let id = parts.iter().map(Self::to_string).collect::<Vec<_>>().join(" + ");
-        let step_budget = parts.iter().filter_map(Self::step_budget).min();
-        Ok(Self { parts, step_budget, ..Self::new(id, move || Mixture::new(&specs, spaces.clone()))? })
+    /// Notes the parts of a mixture, which is as slow as the slowest of them.
+    pub(crate) fn made_of(self, parts: Vec<Self>) -> Self {
+        Self { step_budget: parts.iter().filter_map(Self::step_budget).min(), parts, ..self }
     }
 
     /// The environments of a mixture, or else this one alone.
     pub fn parts(&self) -> &[Self] {
         if self.parts.is_empty() { std::slice::from_ref(self) } else { &self.parts }
-    }
-
-    /// The index of the part that plays the episode of a seed.
-    pub fn part_of(&self, seed: u64) -> usize {
-        mixture::part_of(seed, self.parts().len())
     }
 
     /// Makes an instance, which must be reset before use.

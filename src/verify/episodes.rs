@@ -93,7 +93,9 @@ pub(super) fn sample(
         let played = (first..first + SEEDS_IN_A_JOB).try_for_each(|seed| {
             env.reset(seed)?;
             let end = play(&mut *env, interpreter, job)?;
-            note(job, 1, end, || Ok(env.reset(seed).map(|()| (env.as_minigrid().cloned(), Some(seed)))?))
+            note(job, 1, end, || {
+                Ok(env.reset(seed).map(|()| (MiniGrid::behind(&*env).cloned(), Some(seed)))?)
+            })
         });
         env.close();
         played

@@ -163,7 +163,7 @@ impl<'a> Verify<'a> {
 /// The engine behind an environment, if it is a built-in grid world with nothing wrapped around it.
 pub(crate) fn grid_of(env: &EnvSpec) -> Result<Option<MiniGrid>, Error> {
     let mut instance = env.make()?;
-    let grid = instance.as_minigrid().cloned();
+    let grid = MiniGrid::behind(&*instance).cloned();
     instance.close();
     Ok(grid)
 }

@@ -5,7 +5,9 @@
 use std::array;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{Keywords, Random, System};
+use super::system::System;
+use crate::keywords::Keywords;
+use crate::random::Random;
 
 const GRAVITY: f64 = 9.8;
 /// From a link's joint to its centre of mass.

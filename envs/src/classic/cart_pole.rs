@@ -2,7 +2,9 @@
 
 use std::f64::consts::PI;
 
-use super::{Keywords, Random, System};
+use super::system::System;
+use crate::keywords::Keywords;
+use crate::random::Random;
 
 const GRAVITY: f64 = 9.8;
 const POLE_MASS: f64 = 0.1;

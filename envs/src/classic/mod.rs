@@ -6,49 +6,32 @@
 mod acrobot;
 mod cart_pole;
 mod mountain_car;
+mod system;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use bytemuck::cast_slice_mut;
 
+use crate::keywords::Keywords;
 use crate::random::Random;
-use crate::registry::Keywords;
-use crate::{
-    ActionSpace, BoxSpace, Env, EnvError, EnvSpec, ObservationMut, ObservationSpace, Registered, Spaces, Step,
-};
+use crate::{ActionSpace, BoxSpace, Env, EnvError, EnvSpec, ObservationMut, ObservationSpace, Spaces, Step};
+use system::System;
+
+/// A built-in id.
+pub(crate) struct Task {
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub make: Make,
+}
 
 type Make = fn(&str, &[(String, String)]) -> Result<EnvSpec, EnvError>;
 
-/// Each id, with the function that makes it.
-pub(crate) const TASKS: [(Registered, Make); 3] =
-    [entry::<cart_pole::CartPole>(), entry::<mountain_car::MountainCar>(), entry::<acrobot::Acrobot>()];
+pub(crate) const TASKS: [Task; 3] =
+    [task::<cart_pole::CartPole>(), task::<mountain_car::MountainCar>(), task::<acrobot::Acrobot>()];
 
-const fn entry<S: System>() -> (Registered, Make) {
-    (Registered { id: S::ID, summary: S::SUMMARY }, make::<S>)
-}
-
-/// A mechanical system and its task.
-trait System: Clone + Send + Sync + 'static {
-    const ID: &str;
-    const SUMMARY: &str;
-    const STEP_LIMIT: i32;
-    /// The name, lowest value and highest value of each component of the observation.
-    const COMPONENTS: &[(&str, f64, f64)];
-    const ACTIONS: &[&str];
-    /// Whether terminating is the aim. Otherwise the aim is to last until the step limit.
-    const AIMS_TO_END: bool;
-
-    fn new(keywords: &mut Keywords) -> Self;
-
-    fn reset(&mut self, random: &mut Random);
-
-    /// Gives the reward, and whether the task has ended.
-    fn step(&mut self, action: usize) -> (f64, bool);
-
-    fn observe(&self) -> impl IntoIterator<Item = f64>;
-
-    fn state(&self) -> &[f64];
+const fn task<S: System>() -> Task {
+    Task { id: S::ID, summary: S::SUMMARY, make: make::<S> }
 }
 
 /// A system under a step limit.

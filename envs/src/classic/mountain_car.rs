@@ -1,6 +1,8 @@
 //! Moore's mountain car (1990), as Sutton and Barto's book states it.
 
-use super::{Keywords, Random, System};
+use super::system::System;
+use crate::keywords::Keywords;
+use crate::random::Random;
 
 const ENGINE: f64 = 0.001;
 const GRAVITY: f64 = 0.0025;

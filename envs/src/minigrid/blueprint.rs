@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
+use super::action::Action;
 use super::builder::{Builder, NoRoom};
-use super::cell::Cell;
 use super::grid::Grid;
-use super::settings::Settings;
-use super::world::Action;
+use crate::level::Cell;
+use crate::level::Settings;
 use crate::{ActionSpace, Discrete, EnvError, ObservationSpace, Space, Spaces, ViewSpace};
 
 type Draw<T, R> = Arc<dyn Fn(&mut T) -> R + Send + Sync>;

@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::cell::{Cell, Colour, Kind};
-use super::grid::{Point, Rect};
 use super::world::World;
+use crate::geometry::{Point, Rect};
+use crate::level::{Cell, Colour, Kind};
 use crate::random::Random;
 
 /// Rejection sampling gave up.

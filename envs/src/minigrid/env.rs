@@ -1,22 +1,22 @@
+use std::any::Any;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use image::RgbImage;
 
+use super::action::Action;
 use super::blueprint::Blueprint;
 use super::builder::Builder;
 use super::camera::Camera;
-use super::cell::{Cell, Kind};
 use super::explore::explore;
 use super::grid::Grid;
-use super::level::Level;
 use super::starts::{Start, every_start};
 use super::task::{Outcome, Task};
-use super::world::{Action, World};
+use super::world::World;
+use crate::level::Level;
+use crate::level::{Cell, Kind};
 use crate::random::{Random, Script};
-use crate::{
-    ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step, registry,
-};
+use crate::{ActionSpace, Env, EnvError, LevelGraph, ObservationMut, ObservationSpace, Spaces, Step};
 
 /// A grid world. Every built-in MiniGrid id, maze and level file is one of these.
 ///
@@ -40,17 +40,17 @@ impl MiniGrid {
     /// The side of a cell in [`Env::render`], in pixels.
     pub const TILE_SIZE: u8 = 32;
 
-    /// The environment that [`make`](crate::make) describes, as its own type.
-    pub fn new(id: &str, args: &[(String, String)]) -> Result<Self, EnvError> {
-        Self::from_blueprint(registry::blueprint(id, args)?)
-    }
-
     /// An environment whose every episode is this level.
     pub fn from_level(level: &Level) -> Result<Self, EnvError> {
         Self::from_blueprint(level.blueprint())
     }
 
-    fn from_blueprint(blueprint: Blueprint) -> Result<Self, EnvError> {
+    /// The grid world that an environment is, if it is one.
+    pub fn behind(env: &dyn Env) -> Option<&Self> {
+        env.as_any()?.downcast_ref()
+    }
+
+    pub(crate) fn from_blueprint(blueprint: Blueprint) -> Result<Self, EnvError> {
         let spaces = blueprint.spaces()?;
         if blueprint.settings.max_steps == 0 {
             return Err(EnvError::InvalidLevel("max_steps is 0".into()));
@@ -81,6 +81,7 @@ impl MiniGrid {
     }
 
     /// The side of its mazes, if its levels are all the perfect mazes of one size.
+    #[doc(hidden)]
     pub fn perfect_maze_size(&self) -> Option<usize> {
         self.design.blueprint.is_perfect_maze.then(|| self.state.bounds().width as usize)
     }
@@ -94,6 +95,7 @@ impl MiniGrid {
     /// assert_eq!(env.starts(10_000).map(|starts| starts.len()), Some(48));
     /// # Ok::<(), retort_envs::EnvError>(())
     /// ```
+    #[doc(hidden)]
     pub fn starts(&mut self, most_resets: usize) -> Option<Vec<Start>> {
         let most_resets = if self.design.blueprint.has_obstacles { 0 } else { most_resets };
         every_start(most_resets, |values| {
@@ -103,6 +105,7 @@ impl MiniGrid {
     }
 
     /// Starts an episode in one of this environment's own [`starts`](Self::starts).
+    #[doc(hidden)]
     pub fn reset_to_start(&mut self, start: &Start) -> Result<(), EnvError> {
         self.reset_by_script(start.0.to_vec()).0
     }
@@ -114,6 +117,7 @@ impl MiniGrid {
     }
 
     /// Moves the agent to a cell that it can walk on. The direction is taken modulo 4.
+    #[doc(hidden)]
     pub fn place_agent(&mut self, point: (usize, usize), direction: usize) -> Result<(), EnvError> {
         self.snapshot().set_start(point, direction)?;
         self.state.start_at((point.0 as i32, point.1 as i32), (direction % 4) as u8);
@@ -232,7 +236,7 @@ impl Env for MiniGrid {
         Some(self.snapshot())
     }
 
-    fn as_minigrid(&self) -> Option<&Self> {
+    fn as_any(&self) -> Option<&dyn Any> {
         Some(self)
     }
 

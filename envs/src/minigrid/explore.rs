@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cell::Cell;
+use super::action::Action;
 use super::grid::Grid;
 use super::task::Outcome;
-use super::world::{Action, World};
+use super::world::World;
+use crate::level::Cell;
 use crate::{LevelGraph, ObservationSpace, Observations};
 
 const UNSEEN: u32 = u32::MAX;

@@ -4,26 +4,19 @@
 //! [`Builder`](builder::Builder); [`MiniGrid`] then steps that world and shows it through a
 //! [`Camera`](camera::Camera).
 
+mod action;
 mod blueprint;
 mod builder;
 mod camera;
-mod cell;
 mod env;
 mod explore;
 pub(crate) mod families;
 mod grid;
-mod level;
-mod level_file;
-mod render;
-mod settings;
+mod levels;
 mod starts;
 mod task;
 mod world;
 
 pub(crate) use blueprint::Blueprint;
-pub use cell::{Cell, Colour, Kind};
 pub use env::MiniGrid;
-pub(crate) use grid::{Point, Rect};
-pub use level::Level;
-pub use settings::Settings;
 pub use starts::Start;

@@ -1,7 +1,7 @@
-use super::cell::{Cell, Kind};
-use super::grid::{Point, is_near};
-use super::world::{Action, World};
+use super::action::Action;
 use crate::Ending;
+use crate::geometry::Point;
+use crate::level::Cell;
 
 /// How an episode terminates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Outcome {
         }
     }
 
-    fn of(is_success: bool) -> Self {
+    pub fn of(is_success: bool) -> Self {
         if is_success { Self::Success } else { Self::Failure }
     }
 }
@@ -61,36 +61,6 @@ impl Task {
         match (self, action) {
             (Self::Choose { .. }, Action::Pickup) => Action::Toggle,
             _ => action,
-        }
-    }
-
-    /// Judges the world after `action`, before which the agent was carrying `held`.
-    pub fn judge(self, world: &World, action: Action, held: Cell) -> Option<Outcome> {
-        let World { grid, agent, carrying, .. } = world;
-        let is_open = |door: Point| grid.get(door).kind() == Kind::OpenDoor;
-        let is_at = |point: Point| *agent == grid.place(point);
-        let is_carrying = *carrying != Cell::EMPTY;
-        match (self, action) {
-            (_, Action::Forward) if grid.at(*agent).kind() == Kind::Goal => Some(Outcome::Success),
-            (_, Action::Forward) if grid.at(*agent) == Cell::LAVA => Some(Outcome::Failure),
-            (Self::PickUp(object), Action::Pickup) if *carrying == object => Some(Outcome::Success),
-            (Self::Fetch(object), _) if is_carrying => Some(Outcome::of(*carrying == object)),
-            (Self::Open(door), Action::Toggle) if is_open(door) => Some(Outcome::Success),
-            (Self::OpenInOrder(first, second), _) if is_open(second) => Some(Outcome::of(is_open(first))),
-            (Self::GoTo(_), Action::Toggle) => Some(Outcome::Failure),
-            (Self::GoTo(object), Action::Done) => {
-                Some(Outcome::of((0..4).any(|side| grid.at(grid.neighbour(*agent, side)) == object)))
-            }
-            (Self::PutNear { object, .. }, Action::Pickup) if is_carrying && *carrying != object => {
-                Some(Outcome::Failure)
-            }
-            (Self::PutNear { near, .. }, Action::Drop) if held != Cell::EMPTY => {
-                Some(Outcome::of(!is_carrying && is_near(grid.point(world.ahead()), near)))
-            }
-            (Self::Choose { right, wrong }, _) if is_at(right) || is_at(wrong) => {
-                Some(Outcome::of(is_at(right)))
-            }
-            _ => None,
         }
     }
 }

@@ -1,31 +1,10 @@
 use std::hint::select_unpredictable;
 
-use super::cell::{Cell, Kind};
+use super::action::Action;
 use super::grid::Grid;
 use super::task::{Outcome, Task};
-
-/// Farama's actions, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
-    Left,
-    Right,
-    Forward,
-    Pickup,
-    Drop,
-    Toggle,
-    Done,
-}
-
-impl Action {
-    pub const ALL: [Self; 7] =
-        [Self::Left, Self::Right, Self::Forward, Self::Pickup, Self::Drop, Self::Toggle, Self::Done];
-    pub const NAMES: [&str; 7] = ["left", "right", "forward", "pickup", "drop", "toggle", "done"];
-
-    /// Its bit in a set of actions.
-    pub const fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
+use crate::geometry::{Point, is_near};
+use crate::level::{Cell, Kind};
 
 /// For each kind of cell ahead, the actions that may do more than turn or move an empty-handed agent.
 const REACTIONS: [u8; 16] = {
@@ -122,7 +101,37 @@ impl World {
         } else if action == Action::Toggle {
             self.grid.put(ahead, toggled(front, held));
         }
-        self.task.judge(self, action, held)
+        self.judge(action, held)
+    }
+
+    /// What the task makes of the world after `action`, before which the agent was carrying `held`.
+    fn judge(&self, action: Action, held: Cell) -> Option<Outcome> {
+        let Self { grid, agent, carrying, .. } = self;
+        let is_open = |door: Point| grid.get(door).kind() == Kind::OpenDoor;
+        let is_at = |point: Point| *agent == grid.place(point);
+        let is_carrying = *carrying != Cell::EMPTY;
+        match (self.task, action) {
+            (_, Action::Forward) if grid.at(*agent).kind() == Kind::Goal => Some(Outcome::Success),
+            (_, Action::Forward) if grid.at(*agent) == Cell::LAVA => Some(Outcome::Failure),
+            (Task::PickUp(object), Action::Pickup) if *carrying == object => Some(Outcome::Success),
+            (Task::Fetch(object), _) if is_carrying => Some(Outcome::of(*carrying == object)),
+            (Task::Open(door), Action::Toggle) if is_open(door) => Some(Outcome::Success),
+            (Task::OpenInOrder(first, second), _) if is_open(second) => Some(Outcome::of(is_open(first))),
+            (Task::GoTo(_), Action::Toggle) => Some(Outcome::Failure),
+            (Task::GoTo(object), Action::Done) => {
+                Some(Outcome::of((0..4).any(|side| grid.at(grid.neighbour(*agent, side)) == object)))
+            }
+            (Task::PutNear { object, .. }, Action::Pickup) if is_carrying && *carrying != object => {
+                Some(Outcome::Failure)
+            }
+            (Task::PutNear { near, .. }, Action::Drop) if held != Cell::EMPTY => {
+                Some(Outcome::of(!is_carrying && is_near(grid.point(self.ahead()), near)))
+            }
+            (Task::Choose { right, wrong }, _) if is_at(right) || is_at(wrong) => {
+                Some(Outcome::of(is_at(right)))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The table of built-in ids.
 
-use super::Keywords;
+use crate::keywords::Keywords;
 use crate::minigrid::Blueprint;
 use crate::minigrid::families::{
     crossings, doors, grown_maze, locks, multi_room, objects, open_rooms, perfect_maze, walled_rooms,

@@ -1,14 +1,14 @@
 //! Environments by id.
 
 mod catalogue;
-mod keywords;
 
 use std::path::Path;
 
 use catalogue::{Family, Source};
-pub(crate) use keywords::Keywords;
 
-use crate::minigrid::{Blueprint, Level, MiniGrid};
+use crate::keywords::Keywords;
+use crate::level::Level;
+use crate::minigrid::{Blueprint, MiniGrid};
 use crate::{EnvError, EnvSpec, classic};
 
 /// A built-in environment.
@@ -24,7 +24,7 @@ pub struct Registered {
 /// Every built-in environment, family by family.
 pub fn registered() -> impl Iterator<Item = Registered> {
     let grids = catalogue::entries().map(|(family, id, _)| Registered { id, summary: family.summary });
-    grids.chain(classic::TASKS.map(|(entry, _)| entry))
+    grids.chain(classic::TASKS.map(|task| Registered { id: task.id, summary: task.summary }))
 }
 
 /// The environment of this id or level file, with keywords given as names and values.
@@ -37,14 +37,21 @@ pub fn registered() -> impl Iterator<Item = Registered> {
 /// # Ok::<(), retort_envs::EnvError>(())
 /// ```
 pub fn make(id: &str, args: &[(String, String)]) -> Result<EnvSpec, EnvError> {
-    if let Some((_, make)) = classic::TASKS.iter().find(|(entry, _)| entry.id == id) {
-        return make(id, args);
+    if let Some(task) = classic::TASKS.iter().find(|task| task.id == id) {
+        return (task.make)(id, args);
     }
     let env = MiniGrid::new(id, args)?;
     Ok(EnvSpec::new(id, move || Ok(env.clone()))?.with_args(args))
 }
 
-pub(crate) fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint, EnvError> {
+impl MiniGrid {
+    /// The environment that [`make`] describes, as its own type.
+    pub fn new(id: &str, args: &[(String, String)]) -> Result<Self, EnvError> {
+        Self::from_blueprint(blueprint(id, args)?)
+    }
+}
+
+fn blueprint(id: &str, args: &[(String, String)]) -> Result<Blueprint, EnvError> {
     let entry = catalogue::entries().find(|&(_, own, _)| own == id);
     let mut keywords = Keywords::new(id, entry.map_or("", |(_, _, presets)| presets), args);
     let mut blueprint = match entry {

@@ -26,7 +26,8 @@ fn keywords_are_applied_and_recorded() {
     let text = "MiniGrid-FourRooms-v0 agent_view_size=5 see_through_walls=True max_steps=7 agent_pos=(2,3)";
     assert_eq!(try_spec(text).unwrap().to_string(), text);
     let level = started(text, 0).level().unwrap();
-    assert_eq!(level.settings, Settings { agent_view_size: 5, max_steps: 7, see_through_walls: true });
+    let Settings { agent_view_size, max_steps, see_through_walls, .. } = level.settings;
+    assert_eq!((agent_view_size, max_steps, see_through_walls), (5, 7, true));
     assert_eq!(level.start(), (2, 3));
 }
 

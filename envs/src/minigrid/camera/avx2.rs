@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 
 use bytemuck::{cast, cast_slice};
 
-use super::spread;
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::HEADINGS;
+use super::plain::spread;
+use crate::geometry::HEADINGS;
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::world::World;
 
 /// A view routine that this processor is known to support.

@@ -4,8 +4,8 @@
 mod avx2;
 mod plain;
 
-use super::settings::Settings;
 use super::world::World;
+use crate::level::Settings;
 
 /// The agent's field of view, with the fastest code that this processor has for it.
 #[derive(Clone, Copy)]
@@ -45,20 +45,10 @@ impl Camera {
     }
 }
 
-/// Farama's rule of sight, for one row. Light runs sideways through `clear` cells from where it is
-/// `entering`, and leaves for the next row by each of those cells and its two neighbours.
-#[inline]
-fn spread(entering: u32, clear: u32) -> u32 {
-    // A carry runs up through a stretch of ones, and lands on the cell that stops it.
-    let upwards = |lit: u32, clear: u32| (clear.wrapping_add(lit) ^ clear) | lit;
-    let lit = entering & clear;
-    upwards(lit, clear) | upwards(lit.reverse_bits(), clear.reverse_bits()).reverse_bits()
-}
-
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests {
     use super::*;
-    use crate::minigrid::cell::Cell;
+    use crate::level::Cell;
     use crate::minigrid::grid::Grid;
     use crate::random::Random;
 

@@ -1,8 +1,7 @@
 //! Views of any size on any processor, one cell at a time.
 
-use super::spread;
 use crate::ViewSpace;
-use crate::minigrid::cell::{Cell, Colour, Kind};
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::world::World;
 
 /// [`Cell::encode`] by [`Cell::bits`], padded to a size that moves at once. Entry 0 is an unseen cell.
@@ -83,4 +82,14 @@ pub(super) fn shoot(size: usize, see_through_walls: bool, world: &World, image: 
         (7, _) => Frame::new(7, world).shoot(see_through_walls, image),
         _ => Frame::new(size, world).shoot(see_through_walls, image),
     }
+}
+
+/// Farama's rule of sight, for one row. Light runs sideways through `clear` cells from where it is
+/// `entering`, and leaves for the next row by each of those cells and its two neighbours.
+#[inline]
+pub(super) fn spread(entering: u32, clear: u32) -> u32 {
+    // A carry runs up through a stretch of ones, and lands on the cell that stops it.
+    let upwards = |lit: u32, clear: u32| (clear.wrapping_add(lit) ^ clear) | lit;
+    let lit = entering & clear;
+    upwards(lit, clear) | upwards(lit.reverse_bits(), clear.reverse_bits()).reverse_bits()
 }

@@ -1,11 +1,11 @@
 //! Lines of lava or wall between two corners, with one way through.
 
 use super::obstacle;
+use crate::geometry::MAX_SIDE;
+use crate::keywords::Keywords;
+use crate::level::Cell;
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::Builder;
-use crate::minigrid::cell::Cell;
-use crate::minigrid::grid::MAX_SIDE;
-use crate::registry::Keywords;
 
 pub(crate) fn gap(keywords: &mut Keywords) -> Blueprint {
     let size = keywords.integer("size", 7, 5..=MAX_SIDE);

@@ -1,11 +1,11 @@
 //! One or two rooms in which doors are the task.
 
+use crate::geometry::{MAX_SIDE, Rect};
+use crate::keywords::Keywords;
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::Builder;
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::{MAX_SIDE, Rect};
 use crate::minigrid::task::Task;
-use crate::registry::Keywords;
 
 pub(crate) fn door_key(keywords: &mut Keywords) -> Blueprint {
     let size = keywords.integer("size", 8, 5..=MAX_SIDE);

@@ -4,11 +4,11 @@ use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use super::obstacle;
+use crate::geometry::MAX_SIDE;
+use crate::keywords::Keywords;
+use crate::level::Cell;
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom};
-use crate::minigrid::cell::Cell;
-use crate::minigrid::grid::MAX_SIDE;
-use crate::registry::Keywords;
 
 const EAST: u8 = 0;
 const SOUTH: u8 = 1;

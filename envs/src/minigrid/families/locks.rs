@@ -1,12 +1,12 @@
 //! Grids of rooms with locked doors between the agent and its task.
 
 use super::room_grid::{MAX_ROOMS, Plan, RoomGrid};
+use crate::geometry::{Point, Rect};
+use crate::keywords::Keywords;
+use crate::level::{Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::NoRoom;
-use crate::minigrid::cell::{Colour, Kind};
-use crate::minigrid::grid::{Point, Rect};
 use crate::minigrid::task::Task;
-use crate::registry::Keywords;
 
 const TWO_ROOMS: Plan = Plan { columns: 2, rows: 1, room_size: 6 };
 const ROOM_CELLS: i32 = 36;

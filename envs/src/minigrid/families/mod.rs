@@ -13,8 +13,8 @@ pub(crate) mod perfect_maze;
 mod room_grid;
 pub(crate) mod walled_rooms;
 
-use super::cell::Cell;
-use crate::registry::Keywords;
+use crate::keywords::Keywords;
+use crate::level::Cell;
 
 /// What bars the way in a crossing, a gap or a maze, and the mission that goes with it.
 fn obstacle(keywords: &mut Keywords) -> (Cell, &'static str) {

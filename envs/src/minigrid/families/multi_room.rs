@@ -1,11 +1,11 @@
 //! A chain of rooms joined by doors.
 
+use crate::geometry::{MAX_SIDE, Point, Rect};
+use crate::keywords::Keywords;
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom, PATIENCE};
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
 use crate::random::Random;
-use crate::registry::Keywords;
 
 const MAX_ROOMS: usize = 16;
 const MIN_SIDE: i32 = 4;

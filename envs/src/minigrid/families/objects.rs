@@ -1,11 +1,11 @@
 //! One room in which the mission names an object.
 
+use crate::geometry::{MAX_SIDE, Point, is_near};
+use crate::keywords::Keywords;
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, PATIENCE};
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::{MAX_SIDE, Point, is_near};
 use crate::minigrid::task::Task;
-use crate::registry::Keywords;
 
 /// The kinds of loose object, in the order in which Farama draws from them.
 pub(super) const LOOSE: [Kind; 3] = [Kind::Key, Kind::Ball, Kind::Box];

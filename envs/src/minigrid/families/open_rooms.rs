@@ -1,10 +1,10 @@
 //! One room with a goal in it.
 
+use crate::geometry::{MAX_SIDE, Point, Rect};
+use crate::keywords::Keywords;
+use crate::level::Cell;
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom, PATIENCE};
-use crate::minigrid::cell::Cell;
-use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
-use crate::registry::Keywords;
 
 /// Farama's `agent_start_pos` and `agent_start_dir`. With no position, both are random.
 #[derive(Clone, Copy)]

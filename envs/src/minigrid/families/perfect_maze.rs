@@ -1,10 +1,10 @@
 //! The paper's perfect mazes, by Kruskal's algorithm.
 
+use crate::geometry::MAX_SIDE;
+use crate::keywords::Keywords;
+use crate::level::Cell;
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::Builder;
-use crate::minigrid::cell::Cell;
-use crate::minigrid::grid::MAX_SIDE;
-use crate::registry::Keywords;
 
 /// A spanning tree of the cells at odd coordinates, crossed from corner to corner.
 pub(crate) fn perfect_maze(keywords: &mut Keywords) -> Blueprint {

@@ -1,9 +1,9 @@
 //! Equal rooms in rows and columns, with a site for a door between each pair of neighbours.
 
+use crate::geometry::{HEADINGS, Point, Rect};
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::{Builder, NoRoom};
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::{HEADINGS, Point, Rect};
 
 pub(super) const MAX_ROOMS: usize = 32;
 

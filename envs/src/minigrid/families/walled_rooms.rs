@@ -1,12 +1,12 @@
 //! Several rooms whose walls stay put from seed to seed.
 
 use super::objects::{LOOSE, distinct_pairs, draw_object, object, pair_index};
+use crate::geometry::{MAX_SIDE, Point, Rect};
+use crate::keywords::Keywords;
+use crate::level::{Cell, Colour, Kind};
 use crate::minigrid::Blueprint;
 use crate::minigrid::builder::Builder;
-use crate::minigrid::cell::{Cell, Colour, Kind};
-use crate::minigrid::grid::{MAX_SIDE, Point, Rect};
 use crate::minigrid::task::Task;
-use crate::registry::Keywords;
 
 /// The side of FourRooms and Playground.
 const SIZE: i32 = 19;

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
 use crate::EnvError;
-use crate::minigrid::{Point, Rect};
+use crate::geometry::{Point, Rect};
 
 /// The keywords of one call to `make`, over the presets of its id.
 ///

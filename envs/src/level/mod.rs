@@ -1,10 +1,15 @@
-use super::Blueprint;
-use super::builder::Builder;
-use super::cell::Cell;
-use super::grid::{Grid, MAX_SIDE, Rect};
-use super::settings::Settings;
-use super::world::World;
+//! Grid levels as data: their cells, their files and their pictures.
+
+mod cell;
+mod file;
+mod render;
+mod settings;
+
+pub use cell::{Cell, Colour, Kind};
+pub use settings::Settings;
+
 use crate::EnvError;
+use crate::geometry::{MAX_SIDE, Rect};
 
 /// A fixed layout with a start, in which the task is to reach a goal. Points are `(x, y)` from the top left.
 ///
@@ -31,7 +36,7 @@ pub struct Level {
     cells: Vec<Cell>,
     start: (usize, usize),
     direction: usize,
-    pub(super) goal_sites: Vec<(usize, usize)>,
+    goal_sites: Vec<(usize, usize)>,
 }
 
 impl Level {
@@ -46,8 +51,17 @@ impl Level {
         }
         let mut cells = vec![Cell::WALL; width * height];
         (1..height - 1).for_each(|y| cells[y * width + 1..][..width - 2].fill(Cell::EMPTY));
-        let settings = Settings::maze(width as i32, height as i32);
-        Ok(Self { settings, width, cells, start: (1, 1), direction: 0, goal_sites: Vec::new() })
+        Ok(Self::from_cells(Settings::maze(width as i32, height as i32), width, cells, (1, 1), 0))
+    }
+
+    pub(crate) fn from_cells(
+        settings: Settings,
+        width: usize,
+        cells: Vec<Cell>,
+        start: (usize, usize),
+        direction: usize,
+    ) -> Self {
+        Self { settings, width, cells, start, direction, goal_sites: Vec::new() }
     }
 
     /// The number of columns.
@@ -111,45 +125,8 @@ impl Level {
         EnvError::InvalidLevel(format!("{point:?} is outside its {}x{} cells", self.width, self.height()))
     }
 
-    pub(super) fn snapshot(world: &World, settings: Settings) -> Self {
-        let (bounds, (x, y)) = (world.grid.bounds(), world.grid.point(world.agent));
-        Self {
-            settings,
-            width: bounds.width as usize,
-            cells: bounds.points().map(|point| world.grid.get(point)).collect(),
-            start: (x as usize, y as usize),
-            direction: usize::from(world.direction),
-            goal_sites: Vec::new(),
-        }
-    }
-
-    pub(super) fn bounds(&self) -> Rect {
+    pub(crate) fn bounds(&self) -> Rect {
         Rect::new(0, 0, self.width as i32, self.height() as i32)
-    }
-
-    /// Writes the cells into a grid of the same size.
-    pub(super) fn paint(&self, grid: &mut Grid) {
-        (0..).zip(self.cells.chunks(self.width)).for_each(|(y, row)| grid.set_row(y, row));
-    }
-
-    /// Places the agent, and the goal if it has a choice of sites.
-    pub(super) fn populate(&self, level: &mut Builder) {
-        level.start_at((self.start.0 as i32, self.start.1 as i32), self.direction as u8);
-        if !self.goal_sites.is_empty() {
-            let (x, y) = level.random.pick(&self.goal_sites);
-            level.set((x as i32, y as i32), Cell::GOAL);
-        }
-    }
-
-    pub(crate) fn blueprint(&self) -> Blueprint {
-        let (bounds, layout, starts) = (self.bounds(), self.clone(), self.clone());
-        let generate = move |level: &mut Builder| {
-            starts.populate(level);
-            Ok(())
-        };
-        let mut blueprint = Blueprint::new((bounds.width, bounds.height), 1, generate);
-        blueprint.settings = self.settings;
-        blueprint.backdrop(move |grid| layout.paint(grid))
     }
 }
 

@@ -1,8 +1,9 @@
 use crate::ViewSpace;
-use crate::registry::Keywords;
+use crate::keywords::Keywords;
 
 /// The keywords that every grid world takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Settings {
     /// The side of the view: an odd number from 3 to [`ViewSpace::MAX_SIZE`].
     pub agent_view_size: usize,

@@ -5,9 +5,9 @@ use std::f64::consts::FRAC_PI_2;
 use image::{Rgb, RgbImage, imageops};
 use rustc_hash::FxHashMap;
 
-use super::cell::{Cell, Kind};
-use super::grid::Point;
-use super::level::Level;
+use super::Level;
+use super::{Cell, Kind};
+use crate::geometry::Point;
 
 type Paint = [u8; 3];
 
@@ -26,7 +26,7 @@ impl Level {
         self.render_with(tile_size, |_| false)
     }
 
-    pub(super) fn render_with(&self, tile_size: u8, is_lit: impl Fn(Point) -> bool) -> RgbImage {
+    pub(crate) fn render_with(&self, tile_size: u8, is_lit: impl Fn(Point) -> bool) -> RgbImage {
         let size = u32::from(tile_size);
         let mut picture = RgbImage::new(self.width() as u32 * size, self.height() as u32 * size);
         let mut drawn = FxHashMap::default();

@@ -6,10 +6,10 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::cell::{Cell, Colour, Kind};
-use super::level::Level;
+use super::Level;
+use super::{Cell, Colour, Kind};
 use crate::EnvError;
-use crate::registry::Keywords;
+use crate::keywords::Keywords;
 
 const MAX_BYTES: u64 = 1 << 20;
 
