@@ -27,6 +27,7 @@ pub struct Draw {
 
 /// A complete sequence.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Sample {
     /// Its tokens, the forced ones included.
     pub tokens: Vec<Token>,

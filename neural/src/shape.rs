@@ -113,11 +113,13 @@ impl Shape {
     }
 
     /// Refuses an answer that is empty, too long, or outside the vocabulary.
+    #[doc(hidden)]
     pub fn check_sequence(&self, tokens: &[Token]) -> Result<(), NeuralError> {
         self.check_with_len(tokens, tokens.len())
     }
 
     /// The same for a prompt, whose tokens must have all their [`parts`](Self::parts).
+    #[doc(hidden)]
     pub fn check_prompt(&self, prompt: &[Token]) -> Result<(), NeuralError> {
         let rule = format_args!("each token of a prompt must have {} parts", self.parts);
         require(prompt.len().is_multiple_of(self.parts), rule)?;
@@ -125,6 +127,7 @@ impl Shape {
     }
 
     /// What the sum of a token's parts is multiplied by.
+    #[doc(hidden)]
     pub fn part_scale(&self) -> f32 {
         (self.parts as f32).sqrt().recip()
     }
@@ -136,6 +139,7 @@ impl Shape {
     }
 
     /// Refuses tokens outside the vocabulary.
+    #[doc(hidden)]
     pub fn check_tokens(&self, tokens: &[Token]) -> Result<(), NeuralError> {
         let (highest, count) = (tokens.iter().copied().max().unwrap_or(0), self.tokens);
         require(
@@ -145,17 +149,20 @@ impl Shape {
     }
 
     /// The decoder's bucket for a token this many places back.
+    #[doc(hidden)]
     pub fn decoder_bucket(&self, distance: usize) -> usize {
         self.bucket(distance, self.buckets)
     }
 
     /// The encoder's bucket for the token at `key`, as seen from the one at `query`.
+    #[doc(hidden)]
     pub fn encoder_bucket(&self, query: usize, key: usize) -> usize {
         let half = self.buckets / 2;
         self.bucket(query.abs_diff(key), half) + if key > query { half } else { 0 }
     }
 
     /// [`encoder_bucket`](Self::encoder_bucket) for a whole prompt, with a row for each query.
+    #[doc(hidden)]
     pub fn encoder_buckets(&self, len: usize) -> Vec<i32> {
         let by_offset = Vec::from_iter((0..2 * len).map(|key| self.encoder_bucket(len, key) as i32));
         (0..len).flat_map(|query| &by_offset[len - query..][..len]).copied().collect()

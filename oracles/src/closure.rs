@@ -36,10 +36,17 @@ impl<T, E: Into<Box<dyn Error + Send + Sync>>> Reply<T> for Result<T, E> {
 /// Episodes reach it interleaved and from several threads, so an agent with memory needs [`from_factory`].
 ///
 /// ```
-/// use retort_oracles::{Oracle, from_fn};
+/// use retort_envs::Observations;
+/// use retort_oracles::{Choices, Cue, Oracle, Turn, from_fn};
 ///
-/// let oracle = from_fn("lean", |seen| seen.number("angle").map(|angle| usize::from(angle > 0.0)));
-/// assert_eq!(oracle.name(), "lean");
+/// let oracle = from_fn("chase", |seen| seen.number("velocity").map(|speed| if speed > 0.0 { 2 } else { 0 }));
+///
+/// let car = retort_envs::make("MountainCar-v0", &[])?;
+/// let (mut seen, mut choices) = (Observations::new(&car.spaces().observation), Choices::default());
+/// seen.push_blank().set("velocity", 0.01)?;
+/// oracle.actor(car.spaces(), 1)?.act(&[Turn { slot: 0, cue: Cue::Start { seed: 0 } }], &seen, &mut choices)?;
+/// assert_eq!(choices.actions, [2]);
+/// # Ok::<(), retort_oracles::OracleError>(())
 /// ```
 pub fn from_fn<F, R>(name: impl Into<String>, choose: F) -> impl Oracle
 where

@@ -25,4 +25,9 @@ pub use onnx::{Device, OnnxOracle, Runtime};
 pub use onnx::{Engine, Feed, Held};
 pub use oracle::{Actor, Choices, Cue, Oracle, ScoreKind, Turn, Wiring};
 pub use random::Random;
-pub use words::words_of;
+// For programs, which are oracles too.
+#[doc(hidden)]
+pub use {
+    slots::check_turns,
+    words::{find_name, words_of},
+};

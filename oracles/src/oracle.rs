@@ -6,6 +6,42 @@ use crate::OracleError;
 ///
 /// An oracle is shared between threads and never changes. The memory of episodes in flight lives in the
 /// [`Actor`] that each thread gets from it.
+///
+/// ```
+/// use retort_envs::{Observations, Spaces};
+/// use retort_oracles::{Actor, Choices, Cue, Oracle, OracleError, Turn};
+///
+/// /// Does again what was last done. Each turn tells it that, so it needs no memory.
+/// struct Echo;
+///
+/// impl Oracle for Echo {
+///     fn name(&self) -> String {
+///         "echo".into()
+///     }
+///
+///     fn actor(&self, _: &Spaces, _slots: usize) -> Result<Box<dyn Actor + '_>, OracleError> {
+///         Ok(Box::new(Echo))
+///     }
+/// }
+///
+/// impl Actor for Echo {
+///     fn act(&mut self, turns: &[Turn], _: &Observations, choices: &mut Choices) -> Result<(), OracleError> {
+///         choices.actions.extend(turns.iter().map(|turn| match turn.cue {
+///             Cue::Start { .. } => 0,
+///             Cue::After { action } => action,
+///         }));
+///         Ok(())
+///     }
+/// }
+///
+/// let pole = retort_envs::make("CartPole-v1", &[])?;
+/// let (mut seen, mut choices) = (Observations::new(&pole.spaces().observation), Choices::default());
+/// seen.resize(2);
+/// let turns = [Turn { slot: 0, cue: Cue::After { action: 1 } }, Turn { slot: 1, cue: Cue::Start { seed: 7 } }];
+/// Echo.actor(pole.spaces(), 2)?.act(&turns, &seen, &mut choices)?;
+/// assert_eq!(choices.actions, [1, 0]);
+/// # Ok::<(), OracleError>(())
+/// ```
 pub trait Oracle: Send + Sync {
     /// A short name for reports and for the files distilled from it.
     fn name(&self) -> String;

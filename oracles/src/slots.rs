@@ -3,11 +3,7 @@ use retort_envs::Observations;
 use crate::{OracleError, Turn};
 
 /// Checks that every turn has an observation and one of an actor's `slots`.
-pub(crate) fn check_turns(
-    turns: &[Turn],
-    observations: &Observations,
-    slots: usize,
-) -> Result<(), OracleError> {
+pub fn check_turns(turns: &[Turn], observations: &Observations, slots: usize) -> Result<(), OracleError> {
     let fault = if turns.len() > observations.len() {
         format!("{} turns came with {} observations", turns.len(), observations.len())
     } else if turns.len() > slots {

@@ -31,6 +31,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answer;
 mod compiled;
 mod error;
 mod export;
@@ -44,14 +45,21 @@ mod syntax;
 mod text;
 mod vocabulary;
 
-pub use compiled::{Bits, Levels, Played, RuleTable, Sensor};
+pub use answer::{Answer, Basis};
 pub use error::{PolicyError, Position};
 pub use file::{Notation, PolicyFile};
-pub use lisp::{Call, CallGraph, Expr, Function, Head, Literal, Primitive, Type};
+pub use lisp::{Call, Expr, Function, Head, Literal, Primitive, Type};
 pub use program::Program;
-pub use random::random_rules;
-pub use run::{Answer, Basis, Gauge, Interpreter, Memory};
+pub use run::{Interpreter, Memory};
 pub use simplify::{Comparison, History};
 pub use syntax::{Atom, Branch, Condition, Decision, Outcome, Region, Test, Thing, Weighted, limits};
-pub use text::{Asked, Line, Listing};
 pub use vocabulary::{Feature, View, Vocabulary, VocabularyBuilder};
+// For Retort's own search and explanations.
+#[doc(hidden)]
+pub use {
+    compiled::{Bits, Levels, Played, RuleTable, Sensor},
+    lisp::CallGraph,
+    random::random_rules,
+    run::Gauge,
+    text::{Asked, Line, Listing},
+};

@@ -6,6 +6,18 @@ use crate::{Condition, Decision, PolicyError, Vocabulary, limits};
 ///
 /// Every `Program` is well-typed and within the [`limits`]. It prints as its rules, and it is an
 /// [`Oracle`](retort_oracles::Oracle), so it runs wherever an agent does.
+///
+/// ```
+/// use retort_policies::{Notation, Program, Vocabulary};
+///
+/// let vocabulary = Vocabulary::of(retort_envs::make("MountainCar-v0", &[])?.spaces())?;
+/// let program = Program::parse("if velocity > 0 -> push_right \n otherwise -> push_left", Notation::Rules, &vocabulary)?;
+/// assert_eq!(program.size(), 1);
+///
+/// // Both notations have one meaning.
+/// assert_eq!(Program::parse(&program.to_lisp(), Notation::Lisp, &vocabulary)?, program);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     vocabulary: Vocabulary,

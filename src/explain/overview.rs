@@ -26,7 +26,7 @@ pub struct Overview {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct RuleUse {
-    /// The index of its line in the program's [`Listing`].
+    /// The index of its line in the program's rule text, blank lines left out.
     pub line: usize,
     /// Its text.
     pub rule: String,

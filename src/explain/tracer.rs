@@ -2,7 +2,9 @@
 
 use foldhash::HashMap;
 use retort_envs::{EnvSpec, Field, Observation, Space, Spaces, ViewSpace};
-use retort_policies::{Answer, Atom, CallGraph, Gauge, Interpreter, Listing, Memory, PolicyFile, Region};
+use retort_policies::{
+    Answer, Atom, CallGraph, Gauge, Interpreter, Listing, Memory, Notation, PolicyFile, Region,
+};
 
 use super::column::{Column, Table};
 use super::figures::decimals;
@@ -52,7 +54,9 @@ impl<'a> Tracer<'a> {
         Ok(Self {
             policy,
             listing: Listing::new(program),
-            graph: CallGraph::of(policy)?,
+            graph: (policy.notation() == Notation::Lisp)
+                .then(|| CallGraph::of(program, policy.text()))
+                .transpose()?,
             atoms: program.rules().atoms(),
             gauges,
             spaces,

@@ -3,8 +3,8 @@
 use retort_envs::{DType, Observation, Observations};
 
 use super::binding::{Binding, Input, Role};
+use super::call::Output;
 use super::rung::{Rung, Station};
-use super::session::Output;
 use super::tensor::{Buffer, Slice, Tensor};
 use crate::slots::check_turns;
 use crate::{Actor, Choices, Cue, OracleError, Turn};

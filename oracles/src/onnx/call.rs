@@ -14,7 +14,6 @@ use ort::session::{Session, SharedSessionInner};
 use ort::sys::{ONNXTensorElementDataType as Element, OrtIoBinding, OrtValue};
 use ort::{AsPointer, Error};
 
-use super::session::Output;
 use super::tensor::Slice;
 
 /// The names of a session's inputs and outputs, in its own order.
@@ -184,4 +183,10 @@ impl Drop for Binding {
         // SAFETY: `CreateIoBinding` handed it over, and releasing null does nothing.
         unsafe { (ort::api().ReleaseIoBinding)(self.0) };
     }
+}
+
+/// One output of a run.
+pub(super) struct Output<'a> {
+    pub shape: &'a [i64],
+    pub values: Slice<'a>,
 }

@@ -13,6 +13,7 @@ const WEBGPU_PROVIDER: &str = "WebGpuExecutionProvider";
 
 /// Where a network is asked to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// CUDA, else WebGPU on a real GPU, else the CPU. A small model stays on the CPU, except in training.
     #[default]

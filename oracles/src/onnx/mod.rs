@@ -13,6 +13,7 @@ mod engine;
 mod graph;
 mod ladder;
 mod oracle;
+mod placement;
 mod probe;
 mod rung;
 mod runtime;

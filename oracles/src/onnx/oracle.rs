@@ -20,6 +20,18 @@ const MAX_TEXT_BYTES: u64 = 256 << 20;
 /// An agent in an ONNX file, bound to one environment's spaces.
 ///
 /// It keeps its sessions between actors, so load it once and share it.
+///
+/// ```
+/// use retort_oracles::{OnnxOracle, Oracle, ScoreKind};
+///
+/// let maze = retort_envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?;
+/// let agent = OnnxOracle::load("models/accel.onnx".as_ref(), maze.spaces())?;
+/// assert_eq!(agent.score_kind(), Some(ScoreKind::Probabilities));
+///
+/// // It says what it took each input and output for.
+/// assert!(agent.wiring().unwrap().lines.iter().any(|line| line.ends_with("logits of left, right, forward")));
+/// # Ok::<(), retort_oracles::OracleError>(())
+/// ```
 pub struct OnnxOracle {
     name: String,
     spaces: Spaces,
@@ -112,6 +124,7 @@ impl OnnxOracle {
     /// Runs the session `calls` times on a prepared full batch, and returns the number of rows processed.
     ///
     /// Timing it gives the runtime's bare rate, which no rollout can beat. Each thread gets its own session.
+    #[doc(hidden)]
     pub fn run_bare(&self, calls: usize) -> Result<usize, OracleError> {
         let rung = &self.rungs[0];
         let mut station = rung.borrow();

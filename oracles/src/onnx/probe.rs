@@ -1,6 +1,5 @@
 //! Made-up episodes, played while a model loads to see how it behaves.
 
-use bytemuck::cast_slice_mut;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use retort_envs::{DType, Field, ObservationMut, ObservationSpace, Observations, Space};
@@ -82,17 +81,5 @@ fn draw(field: &Field, index: usize, generator: &mut Xoshiro256PlusPlus) -> f64 
 
 /// Writes a field's elements, converting them to its type.
 pub(super) fn write_field(out: &mut ObservationMut<'_>, field: &Field, values: impl Iterator<Item = f64>) {
-    let bytes = &mut cast_slice_mut::<u64, u8>(out.words())[field.bytes()];
-    match field.space().dtype() {
-        DType::U8 => bytes.iter_mut().zip(values).for_each(|(to, value)| *to = value as u8),
-        DType::I64 => {
-            cast_slice_mut::<u8, i64>(bytes).iter_mut().zip(values).for_each(|(to, value)| *to = value as i64)
-        }
-        DType::F32 => {
-            cast_slice_mut::<u8, f32>(bytes).iter_mut().zip(values).for_each(|(to, value)| *to = value as f32)
-        }
-        DType::F64 => {
-            cast_slice_mut::<u8, f64>(bytes).iter_mut().zip(values).for_each(|(to, value)| *to = value)
-        }
-    }
+    (0..field.elements()).zip(values).for_each(|(index, value)| out.set_element(field, index, value));
 }

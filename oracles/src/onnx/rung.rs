@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Runtime;
 use super::binding::Binding;
+use super::call::Output;
 use super::graph::{Graph, Lookup, Specialised, Tuning};
-use super::session::{Output, Session, rehearse};
+use super::session::{Session, rehearse};
 use super::tensor::{Slice, Tensor};
 
 /// How to turn a graph into rungs.

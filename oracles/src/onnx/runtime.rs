@@ -4,14 +4,10 @@ use std::sync::OnceLock;
 
 use ort::environment::Environment;
 
-use super::device::{Device, start_webgpu};
-use super::session::Session;
+use super::device::Device;
 use crate::OracleError;
-use crate::graph_writer::{Element, GraphWriter};
 
-const LIBRARY_VARIABLE: &str = "ORT_DYLIB_PATH";
-/// Below this many bytes of weights, `auto` expects a GPU's calls to cost more than they save.
-const SMALL_MODEL: u64 = 8 << 20;
+pub(super) const LIBRARY_VARIABLE: &str = "ORT_DYLIB_PATH";
 
 /// What runs ONNX graphs in this process, on one device: ONNX Runtime if `ORT_DYLIB_PATH` names it, else the
 /// embedded tract.
@@ -24,7 +20,7 @@ pub struct Runtime {
     gpu_maker: Option<String>,
 }
 
-type Started = OnceLock<Result<Runtime, String>>;
+pub(super) type Started = OnceLock<Result<Runtime, String>>;
 
 impl Runtime {
     /// The runtime on the CPU. It starts on the first call, and later calls give the same answer, even after
@@ -33,38 +29,6 @@ impl Runtime {
         // ort allows one attempt: after a failed load it takes the library for loaded.
         static CPU: Started = OnceLock::new();
         CPU.get_or_init(Self::start).as_ref().map_err(|fault| OracleError::Runtime(fault.clone()))
-    }
-
-    /// The runtime on a device. A GPU that is named and absent is an error.
-    ///
-    /// ```
-    /// use retort_oracles::{Device, Runtime};
-    ///
-    /// assert_eq!(Runtime::on(Device::Cpu)?.device(), Device::Cpu);
-    /// assert_ne!(Runtime::on(Device::Auto)?.device(), Device::Auto);
-    /// # Ok::<(), retort_oracles::OracleError>(())
-    /// ```
-    pub fn on(device: Device) -> Result<&'static Self, OracleError> {
-        static CUDA: Started = OnceLock::new();
-        static WEBGPU: Started = OnceLock::new();
-        let cpu = Self::get()?;
-        let started = match device {
-            Device::Cpu => return Ok(cpu),
-            Device::Auto => {
-                let mut gpus =
-                    [Device::Cuda, Device::WebGpu].into_iter().filter_map(|gpu| Self::on(gpu).ok());
-                return Ok(gpus.find(|runtime| runtime.gpu_maker.is_some()).unwrap_or(cpu));
-            }
-            Device::Cuda => &CUDA,
-            Device::WebGpu => &WEBGPU,
-        };
-        (started.get_or_init(|| cpu.moved_to(device)).as_ref())
-            .map_err(|fault| OracleError::Runtime(format!("the device `{device}` is not available: {fault}")))
-    }
-
-    /// As [`on`](Self::on), but `auto` keeps a model with under 8 MiB of weights on the CPU.
-    pub fn for_model(device: Device, weight_bytes: u64) -> Result<&'static Self, OracleError> {
-        Self::on(if device == Device::Auto && weight_bytes < SMALL_MODEL { Device::Cpu } else { device })
     }
 
     /// The device in use, which is never `auto`.
@@ -95,25 +59,12 @@ impl Runtime {
         &self.environment
     }
 
-    fn moved_to(&self, device: Device) -> Result<Self, String> {
-        let library = self.library.as_deref().ok_or_else(|| {
-            format!(
-                "the embedded backend runs only on the CPU. Name ONNX Runtime's library in {LIBRARY_VARIABLE}"
-            )
-        })?;
-        let gpu_maker = match device {
-            Device::WebGpu => start_webgpu(library, &self.environment)?,
-            _ => Some("NVIDIA".into()),
-        };
-        let moved = Self { device, gpu_maker, ..self.clone() };
-        // Only a session loads the drivers and asks them for the card.
-        let mut probe = GraphWriter::new("probe");
-        let input = probe.input("x", Element::Float, &[Some(1)]);
-        let doubled = probe.node("Add", &[&input, &input], &[]);
-        probe.output(&doubled, "y", Element::Float, None);
-        let advice = if device == Device::Cuda { " (it needs the library of `onnxruntime-gpu`)" } else { "" };
-        Session::open(&moved, &probe.into_model(17, &[]), 1).map_err(|fault| fault + advice)?;
-        Ok(moved)
+    pub(super) fn has_real_gpu(&self) -> bool {
+        self.gpu_maker.is_some()
+    }
+
+    pub(super) fn with_device(&self, device: Device, gpu_maker: Option<String>) -> Self {
+        Self { device, gpu_maker, ..self.clone() }
     }
 
     fn start() -> Result<Self, String> {

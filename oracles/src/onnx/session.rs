@@ -10,14 +10,8 @@ use ort::value::TensorRef;
 use tract_onnx::prelude::{self as tract, Framework, InferenceModelExt, IntoRunnable, TractResult};
 
 use super::Runtime;
-use super::call::{self, Names};
-use super::tensor::{Buffer, Slice, Tensor, typed};
-
-/// One output of a run.
-pub(super) struct Output<'a> {
-    pub shape: &'a [i64],
-    pub values: Slice<'a>,
-}
+use super::call::{self, Names, Output};
+use super::tensor::{Buffer, Tensor, typed};
 
 /// A graph that is ready to run, for one caller at a time.
 pub(super) struct Session(pub ort::session::Session, pub Names);

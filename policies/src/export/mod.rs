@@ -4,6 +4,7 @@ mod needs;
 mod onnx;
 mod python;
 mod rust;
+mod source;
 mod template;
 
 fn listed(items: impl IntoIterator<Item = String>) -> String {

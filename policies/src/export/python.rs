@@ -3,10 +3,10 @@
 //! Every name from the program goes in as a string literal, so none can become code.
 
 use super::needs::{Needs, place_among};
+use super::source::{Source, above};
 use super::{listed, template};
 use crate::text::quote;
-use crate::vocabulary::thing_words;
-use crate::{Atom, Condition, Decision, Feature, Outcome, Program, Region, Test, Thing};
+use crate::{Atom, Feature, Program, Region, Test, Thing};
 
 const TEMPLATE: &str = include_str!("template.py");
 
@@ -108,29 +108,44 @@ impl Writer<'_> {
         }
     }
 
-    fn block(&self, decision: &Decision, indent: &str, lines: &mut Vec<String>) {
-        let (rules, Outcome { action, mode }) = decision.block();
-        for rule in rules {
-            lines.push(format!("{indent}if {}:", self.condition(&rule.condition)));
-            self.block(&rule.then, &format!("{indent}    "), lines);
+    fn test(&self, test: &Test, seen: &str) -> String {
+        let vocabulary = self.program.vocabulary();
+        match test {
+            Test::Sees(Thing::Target(index), region) => {
+                format!("_sees({seen}, _target({seen}, {index}), {})", place(*region))
+            }
+            Test::Sees(thing, region) => {
+                let words = vocabulary.thing_words(*thing);
+                format!("_sees({seen}, {}, {})", quote(&words.join(" ")), place(*region))
+            }
+            Test::SameKind(first, second) => {
+                format!("_cell({seen}, {})[0] == _cell({seen}, {})[0]", place(*first), place(*second))
+            }
+            Test::Is { feature, value } => {
+                let feature = &vocabulary.features()[*feature];
+                let wanted = if feature.text { quote(&feature.labels[*value]) } else { value.to_string() };
+                format!("{} == {wanted}", element(feature, seen))
+            }
+            Test::Above { terms, threshold, inclusive } => {
+                above(terms, *threshold, *inclusive, |feature| element(&vocabulary.features()[feature], seen))
+            }
         }
-        lines.extend(mode.map(|mode| format!("{indent}memory.mode = {}", self.mode(mode))));
-        lines.push(format!("{indent}return {}", self.action(action)));
     }
 
-    fn condition(&self, condition: &Condition) -> String {
-        let operands = condition.parts().iter().map(|part| match part {
-            Condition::Atom(_) | Condition::Not(_) => self.condition(part),
-            _ => format!("({})", self.condition(part)),
-        });
-        match condition {
-            Condition::Atom(atom) => self.atom(atom),
-            Condition::Not(_) => format!("not {}", operands.collect::<String>()),
-            Condition::All(_) => operands.collect::<Vec<_>>().join(" and "),
-            Condition::Any(_) => operands.collect::<Vec<_>>().join(" or "),
-            Condition::Named(_, body) => self.condition(body),
-        }
+    fn action(&self, action: u8) -> String {
+        quote(&self.program.vocabulary().actions()[usize::from(action)])
     }
+
+    fn mode(&self, mode: u8) -> String {
+        quote(&self.program.modes()[usize::from(mode)])
+    }
+}
+
+impl Source for Writer<'_> {
+    const NOT: &'static str = "not ";
+    const AND: &'static str = " and ";
+    const OR: &'static str = " or ";
+    const BLOCK: (&'static str, Option<&'static str>) = (":", None);
 
     fn atom(&self, atom: &Atom) -> String {
         match atom {
@@ -147,41 +162,12 @@ impl Writer<'_> {
         }
     }
 
-    fn test(&self, test: &Test, seen: &str) -> String {
-        let vocabulary = self.program.vocabulary();
-        match test {
-            Test::Sees(Thing::Target(index), region) => {
-                format!("_sees({seen}, _target({seen}, {index}), {})", place(*region))
-            }
-            Test::Sees(thing, region) => {
-                let words =
-                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
-                format!("_sees({seen}, {}, {})", quote(&words.join(" ")), place(*region))
-            }
-            Test::SameKind(first, second) => {
-                format!("_cell({seen}, {})[0] == _cell({seen}, {})[0]", place(*first), place(*second))
-            }
-            Test::Is { feature, value } => {
-                let feature = &vocabulary.features()[*feature];
-                let wanted = if feature.text { quote(&feature.labels[*value]) } else { value.to_string() };
-                format!("{} == {wanted}", element(feature, seen))
-            }
-            Test::Above { terms, threshold, inclusive } => {
-                let terms = terms.iter().map(|term| {
-                    format!("{:?} * {}", term.weight, element(&vocabulary.features()[term.feature], seen))
-                });
-                let comparison = if *inclusive { ">=" } else { ">" };
-                format!("{} {comparison} {threshold:?}", terms.collect::<Vec<_>>().join(" + "))
-            }
-        }
+    fn set_mode(&self, mode: u8) -> String {
+        format!("memory.mode = {}", self.mode(mode))
     }
 
-    fn action(&self, action: u8) -> String {
-        quote(&self.program.vocabulary().actions()[usize::from(action)])
-    }
-
-    fn mode(&self, mode: u8) -> String {
-        quote(&self.program.modes()[usize::from(mode)])
+    fn act(&self, action: u8) -> String {
+        format!("return {}", self.action(action))
     }
 }
 

@@ -3,9 +3,10 @@
 //! A name from the program goes in as an escaped string, or is cut down to an identifier, so none can become code.
 
 use super::needs::{Content, Field, Needs, distinct_name, place_among};
+use super::source::{Source, above};
 use super::{listed, template};
-use crate::vocabulary::{Movement, thing_words};
-use crate::{Atom, Condition, Decision, Outcome, Program, Region, Test, Thing, View};
+use crate::vocabulary::Movement;
+use crate::{Atom, Program, Region, Test, Thing, View};
 
 const TEMPLATE: &str = include_str!("template.rs.in");
 
@@ -178,48 +179,6 @@ impl Writer<'_> {
         lines
     }
 
-    fn block(&self, decision: &Decision, indent: &str, lines: &mut Vec<String>) {
-        let (rules, Outcome { action, mode }) = decision.block();
-        for rule in rules {
-            lines.push(format!("{indent}if {} {{", self.condition(&rule.condition)));
-            self.block(&rule.then, &format!("{indent}    "), lines);
-            lines.push(format!("{indent}}}"));
-        }
-        lines.extend(mode.map(|mode| format!("{indent}self.mode = {};", self.mode(mode))));
-        lines.push(format!("{indent}return {};", self.action(action)));
-    }
-
-    fn condition(&self, condition: &Condition) -> String {
-        let operands = condition.parts().iter().map(|part| match part {
-            // `!` binds tighter than a comparison.
-            Condition::Atom(atom) if matches!(condition, Condition::Not(_)) && is_comparison(atom) => {
-                format!("({})", self.atom(atom))
-            }
-            Condition::Atom(_) | Condition::Not(_) => self.condition(part),
-            _ => format!("({})", self.condition(part)),
-        });
-        match condition {
-            Condition::Atom(atom) => self.atom(atom),
-            Condition::Not(_) => format!("!{}", operands.collect::<String>()),
-            Condition::All(_) => operands.collect::<Vec<_>>().join(" && "),
-            Condition::Any(_) => operands.collect::<Vec<_>>().join(" || "),
-            Condition::Named(_, body) => self.condition(body),
-        }
-    }
-
-    fn atom(&self, atom: &Atom) -> String {
-        match atom {
-            Atom::Now(test) => self.test(test),
-            Atom::Previously(test) => format!("previously[{}]", place_among(&self.needs.delayed, test)),
-            Atom::Ever(test) => format!("ever[{}]", place_among(&self.needs.latched, test)),
-            Atom::Acted { ago, action } => format!("self.acted({ago}, {})", self.action(*action)),
-            Atom::Mode(mode) => format!("self.mode == {}", self.mode(*mode)),
-            Atom::StepAbove(count) => format!("self.step > {count}"),
-            Atom::StepMod { period, phase } => format!("self.step % {period} == {phase}"),
-            Atom::Visited(region) => format!("self.trail.visited({})", spans(*region)),
-        }
-    }
-
     fn test(&self, test: &Test) -> String {
         let features = self.program.vocabulary().features();
         match test {
@@ -235,10 +194,7 @@ impl Writer<'_> {
                 _ => format!("{} == {value}.0", self.number(*feature)),
             },
             Test::Above { terms, threshold, inclusive } => {
-                let terms =
-                    terms.iter().map(|term| format!("{:?} * {}", term.weight, self.number(term.feature)));
-                let comparison = if *inclusive { ">=" } else { ">" };
-                format!("{} {comparison} {threshold:?}", terms.collect::<Vec<_>>().join(" + "))
+                above(terms, *threshold, *inclusive, |feature| self.number(feature))
             }
         }
     }
@@ -261,8 +217,8 @@ impl Writer<'_> {
         if let Thing::Target(index) = thing {
             return format!("&now.target({index})");
         }
-        let words = self.program.vocabulary().view().map(|view| thing_words(&view.cells, thing));
-        format!("&[{}]", listed(words.iter().flatten().map(|word| format!("word::{}", word.to_uppercase()))))
+        let words = self.program.vocabulary().thing_words(thing);
+        format!("&[{}]", listed(words.iter().map(|word| format!("word::{}", word.to_uppercase()))))
     }
 
     fn action(&self, action: u8) -> String {
@@ -271,6 +227,39 @@ impl Writer<'_> {
 
     fn mode(&self, mode: u8) -> String {
         format!("mode::{}", self.modes[usize::from(mode)])
+    }
+}
+
+impl Source for Writer<'_> {
+    const NOT: &'static str = "!";
+    const AND: &'static str = " && ";
+    const OR: &'static str = " || ";
+    const BLOCK: (&'static str, Option<&'static str>) = (" {", Some("}"));
+
+    fn atom(&self, atom: &Atom) -> String {
+        match atom {
+            Atom::Now(test) => self.test(test),
+            Atom::Previously(test) => format!("previously[{}]", place_among(&self.needs.delayed, test)),
+            Atom::Ever(test) => format!("ever[{}]", place_among(&self.needs.latched, test)),
+            Atom::Acted { ago, action } => format!("self.acted({ago}, {})", self.action(*action)),
+            Atom::Mode(mode) => format!("self.mode == {}", self.mode(*mode)),
+            Atom::StepAbove(count) => format!("self.step > {count}"),
+            Atom::StepMod { period, phase } => format!("self.step % {period} == {phase}"),
+            Atom::Visited(region) => format!("self.trail.visited({})", spans(*region)),
+        }
+    }
+
+    /// `!` binds tighter than a comparison.
+    fn negatable(&self, atom: &Atom) -> String {
+        if is_comparison(atom) { format!("({})", self.atom(atom)) } else { self.atom(atom) }
+    }
+
+    fn set_mode(&self, mode: u8) -> String {
+        format!("self.mode = {};", self.mode(mode))
+    }
+
+    fn act(&self, action: u8) -> String {
+        format!("return {};", self.action(action))
     }
 }
 

@@ -6,10 +6,11 @@
 use std::collections::HashMap;
 
 use super::call_log::{Callee, Guard, Logged};
-use super::definitions::{Definitions, constant_word};
-use super::reduce::{Value, ValueId, log_calls};
+use super::definitions::Definitions;
+use super::reduce::log_calls;
+use super::value::{Value, ValueId};
 use super::{Constant, Primitive, reader};
-use crate::{Answer, Atom, Basis, Condition, Notation, PolicyError, PolicyFile, Program, Region};
+use crate::{Answer, Atom, Basis, Condition, PolicyError, Program, Region};
 
 /// A decision lists at most so many calls.
 const MOST_LISTED: usize = 200;
@@ -19,12 +20,12 @@ const UNKNOWN: &str = "...";
 /// The functions of a Lisp program, and the calls that it can make.
 ///
 /// ```
-/// use retort_policies::{CallGraph, Notation, PolicyFile, Vocabulary};
+/// use retort_policies::{CallGraph, Notation, Program, Vocabulary};
 ///
 /// let maze = retort_envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?;
 /// let lisp = "(lambda (lambda (#(lambda (if $0 left-action forward-action)) (eq-obj? wall-obj wall-obj))))";
-/// let file = PolicyFile::parse(lisp, Notation::Lisp, &Vocabulary::of(maze.spaces())?)?;
-/// let graph = CallGraph::of(&file)?.unwrap();
+/// let program = Program::parse(lisp, Notation::Lisp, &Vocabulary::of(maze.spaces())?)?;
+/// let graph = CallGraph::of(&program, lisp)?;
 /// assert_eq!(graph.definitions()[0], "f0 = (lambda (x) (if x left-action forward-action))");
 /// assert_eq!(graph.calls(&[], |_| unreachable!())[1].text, "(f0 true)");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -61,13 +62,10 @@ enum Shown {
 }
 
 impl<'a> CallGraph<'a> {
-    /// `None` for rule text.
-    pub fn of(file: &'a PolicyFile) -> Result<Option<Self>, PolicyError> {
-        if file.notation() != Notation::Lisp {
-            return Ok(None);
-        }
-        let (program, vocabulary) = (file.program(), file.program().vocabulary());
-        let term = reader::read(file.text(), vocabulary)?;
+    /// The calls of a program, given the Lisp that it was read from.
+    pub fn of(program: &'a Program, lisp: &str) -> Result<Self, PolicyError> {
+        let vocabulary = program.vocabulary();
+        let term = reader::read(lisp, vocabulary)?;
         let (definitions, (log, values)) =
             (Definitions::of(&term, vocabulary), log_calls(&term, vocabulary)?);
         let values = values.into_iter().enumerate().map(|(id, value)| match value {
@@ -75,8 +73,8 @@ impl<'a> CallGraph<'a> {
             Value::Holds(condition) => Shown::Holds(condition),
             Value::Cell(cell) => Shown::Cell(cell),
             Value::Choice(condition, first, second) => Shown::Choice(condition, first, second),
-            Value::Constant(constant) => Shown::Word(constant_word(&constant, vocabulary)),
-            Value::Act(outcome) => Shown::Word(constant_word(&Constant::Action(outcome.action), vocabulary)),
+            Value::Constant(constant) => Shown::Word(constant.word(vocabulary)),
+            Value::Act(outcome) => Shown::Word(Constant::Action(outcome.action).word(vocabulary)),
             Value::Map => Shown::Word("map".into()),
             Value::Facing => Shown::Word("direction".into()),
             Value::Sum(terms) => Shown::Word(format!("[{}]", crate::text::Printer(program).sum(&terms))),
@@ -88,7 +86,7 @@ impl<'a> CallGraph<'a> {
             }
         });
         let (values, atoms) = (values.collect(), program.rules().atoms());
-        Ok(Some(Self { program, atoms, definitions, calls: log.calls, guards: log.guards, values }))
+        Ok(Self { program, atoms, definitions, calls: log.calls, guards: log.guards, values })
     }
 
     /// Each library function and then the program, with functions and variables named.

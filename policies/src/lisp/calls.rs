@@ -1,8 +1,9 @@
 //! What each primitive means, given arguments that the observation no longer chooses between.
 
 use super::Constant::{Direction, Name, Number, Thing};
-use super::reduce::Value::{Act, Cell, Constant, Facing, Holds, Known, Sum};
-use super::reduce::{Reducer, Value};
+use super::reduce::Reducer;
+use super::value::Value;
+use super::value::Value::{Act, Cell, Constant, Facing, Holds, Known, Sum};
 use super::{DIRECTION, Primitive};
 use crate::vocabulary::find_name;
 use crate::{Atom, Condition, Outcome, PolicyError, Position, Region, Test, Weighted, limits};

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Constant, Node, Term};
-use crate::text::quote;
-use crate::vocabulary::thing_words;
+use super::{Node, Term};
 use crate::{Position, Vocabulary};
 
 #[derive(Clone, Debug, Default)]
@@ -13,19 +11,6 @@ pub(super) struct Definitions {
     pub lines: Vec<String>,
     by_text: HashMap<String, usize>,
     by_place: HashMap<(usize, usize), usize>,
-}
-
-pub(super) fn constant_word(constant: &Constant, vocabulary: &Vocabulary) -> String {
-    match constant {
-        Constant::Action(action) => format!("{}-action", vocabulary.actions()[usize::from(*action)]),
-        Constant::Thing(thing) => {
-            vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default().join("-")
-                + "-obj"
-        }
-        Constant::Direction(index) => format!("direction-{index}"),
-        Constant::Number(number) => number.to_string(),
-        Constant::Name(name) => quote(name),
-    }
 }
 
 /// The name of the variable that has so many others bound outside it, after those that are `given`.
@@ -51,7 +36,7 @@ impl Definitions {
         match &term.node {
             Node::Variable(index) => variable(bound.saturating_sub(index + 1), given),
             Node::Primitive(primitive) => primitive.name().into(),
-            Node::Constant(constant) => constant_word(constant, vocabulary),
+            Node::Constant(constant) => constant.word(vocabulary),
             Node::Lambda(_) => {
                 let (mut body, mut names) = (term, Vec::new());
                 while let Node::Lambda(inner) = &body.node {

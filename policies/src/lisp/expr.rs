@@ -3,8 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Primitive, Type, normal, reader, types};
-use crate::{Notation, PolicyError, Program, Vocabulary, limits};
+use super::{Primitive, Type};
 
 /// A call with all its arguments, or a leaf. It prints on one line, with library functions by name.
 ///
@@ -72,21 +71,6 @@ impl From<Head> for Expr {
 }
 
 impl Expr {
-    /// The body of a program in Lisp, type-checked, with every function inlined.
-    pub fn read(lisp: &str, vocabulary: &Vocabulary) -> Result<Self, PolicyError> {
-        Ok(Function::read_with(lisp, vocabulary, &[Head::Map, Head::Direction], types::check_program)?.body)
-    }
-
-    /// The body of a program.
-    pub fn of(program: &Program) -> Result<Self, PolicyError> {
-        Self::read(&program.to_lisp(), program.vocabulary())
-    }
-
-    /// The program that has this body.
-    pub fn to_program(&self, vocabulary: &Vocabulary) -> Result<Program, PolicyError> {
-        Program::parse(&self.to_lisp(), Notation::Lisp, vocabulary)
-    }
-
     /// That program in the paper's notation, where a library function is written out as `#(...)`.
     pub fn to_lisp(&self) -> String {
         self.closed(0)
@@ -172,34 +156,6 @@ impl Head {
 }
 
 impl Function {
-    /// Reads what [`to_lisp`](Self::to_lisp) writes, inlining any function inside it.
-    pub fn read(name: &str, lisp: &str, vocabulary: &Vocabulary) -> Result<Self, PolicyError> {
-        let check = |term: &super::Term| types::check_function(term, &[Type::Map, Type::Direction]);
-        let function = Self::read_with(lisp, vocabulary, &[Head::Map, Head::Direction], check)?;
-        Ok(Self { name: name.into(), ..function })
-    }
-
-    /// Reads any closed term whose parameters are not functions, as the paper's libraries hold them.
-    ///
-    /// A map is then a parameter like any other, and a partly applied term gets the parameters that it lacks.
-    pub fn read_closed(lisp: &str, vocabulary: &Vocabulary) -> Result<Self, PolicyError> {
-        Self::read_with(lisp, vocabulary, &[], |term| types::check_function(term, &[]))
-    }
-
-    fn read_with(
-        lisp: &str,
-        vocabulary: &Vocabulary,
-        given: &[Head],
-        check: impl Fn(&super::Term) -> Result<(), PolicyError>,
-    ) -> Result<Self, PolicyError> {
-        if lisp.len() > limits::FILE_BYTES {
-            return Err(PolicyError::Program("the text is longer than the limit of 1 MiB".into()));
-        }
-        let term = reader::read(lisp, vocabulary)?;
-        check(&term)?;
-        normal::function(&term, given, vocabulary)
-    }
-
     /// A closed term that takes the map, the direction and then the parameters.
     pub fn to_lisp(&self) -> String {
         self.body.closed(self.arity)

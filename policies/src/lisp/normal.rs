@@ -1,8 +1,6 @@
 //! Inlines every lambda of a well-typed term, and leaves its primitives as they are.
 
 use super::{Constant, Expr, Function, Head, Literal, Node, Primitive, Term};
-use crate::text::quote;
-use crate::vocabulary::thing_words;
 use crate::{PolicyError, Position, Thing, Vocabulary, limits};
 
 const MAX_WORK: usize = 1_000_000;
@@ -132,21 +130,13 @@ impl<'t> Inliner<'t> {
     }
 
     fn literal(&self, constant: &Constant) -> Literal {
-        let (word, index) = match *constant {
-            Constant::Action(action) => {
-                (format!("{}-action", self.vocabulary.actions()[usize::from(action)]), Some(action))
-            }
-            Constant::Thing(thing) => {
-                let words = self.vocabulary.view().map(|view| thing_words(&view.cells, thing));
-                let kind = if let Thing::Described([kind, None, None, None]) = thing { kind } else { None };
-                (words.unwrap_or_default().join("-") + "-obj", kind)
-            }
-            Constant::Direction(index) => (format!("direction-{index}"), index.try_into().ok()),
-            Constant::Number(number) => {
-                (number.to_string(), Some(number as u8).filter(|&whole| f64::from(whole) == number))
-            }
-            Constant::Name(ref name) => (quote(name), None),
+        let index = match *constant {
+            Constant::Action(action) => Some(action),
+            Constant::Thing(Thing::Described([kind, None, None, None])) => kind,
+            Constant::Direction(index) => index.try_into().ok(),
+            Constant::Number(number) => Some(number as u8).filter(|&whole| f64::from(whole) == number),
+            Constant::Thing(_) | Constant::Name(_) => None,
         };
-        Literal { of: constant.base(), index, word: word.into() }
+        Literal { of: constant.value_type(), index, word: constant.word(self.vocabulary).into() }
     }
 }

@@ -1,7 +1,8 @@
-use super::types::Base::{self, Action, Bool, Direction, Map, Name, Number, Object, Sum};
+use super::Type::{self, Action, Bool, Direction, Map, Name, Number, Object, Sum};
 
 /// A built-in function of the Lisp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Primitive {
     /// `if`: one of two values of any type.
     If,
@@ -50,7 +51,7 @@ pub enum Primitive {
 }
 
 /// Each primitive's name, then its argument types followed by its result. `if` is typed where it is used.
-pub(super) const PRIMITIVES: [(Primitive, &str, &[Base]); 22] = [
+pub(super) const PRIMITIVES: [(Primitive, &str, &[Type]); 22] = [
     (Primitive::If, "if", &[Bool, Action, Action, Action]),
     (Primitive::Not, "not", &[Bool, Bool]),
     (Primitive::And, "and", &[Bool, Bool, Bool]),
@@ -81,12 +82,12 @@ impl Primitive {
         PRIMITIVES[self as usize].1
     }
 
-    pub(super) fn signature(self) -> &'static [Base] {
+    pub(super) fn signature(self) -> &'static [Type] {
         PRIMITIVES[self as usize].2
     }
 
     /// The types of its arguments where it gives `result`, or `None` if it never does.
-    pub fn parameters(self, result: Base) -> Option<Vec<Base>> {
+    pub fn parameters(self, result: Type) -> Option<Vec<Type>> {
         match self.signature().split_last() {
             _ if self == Self::If => Some(vec![Bool, result, result]),
             Some((&own, parameters)) if own == result => Some(parameters.to_vec()),

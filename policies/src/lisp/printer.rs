@@ -1,6 +1,5 @@
 use super::{DIRECTION, Primitive};
 use crate::text::quote;
-use crate::vocabulary::thing_words;
 use crate::{Atom, Condition, Decision, Program, Region, Test};
 
 impl Program {
@@ -69,8 +68,7 @@ impl Printer<'_> {
         let get = |cell: Region| call(Primitive::Get, &["$1".into(), self.corners(cell)[0].clone()]);
         match test {
             Test::Sees(thing, region) => {
-                let words =
-                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
+                let words = vocabulary.thing_words(*thing);
                 let thing = words.join("-") + "-obj";
                 match region.is_cell() {
                     true => call(Primitive::EqObj, &[get(*region), thing]),

@@ -1,34 +1,14 @@
 //! Runs a well-typed term on an unknown observation. What is left undecided is the program's rules.
 
 use super::call_log::CallLog;
+use super::value::{Value, ValueId};
 use super::{Constant, Node, Primitive, Term};
 use crate::text::Modes;
-use crate::{Condition, Decision, Outcome, PolicyError, Position, Region, Vocabulary, Weighted, limits};
+use crate::{Condition, Decision, Outcome, PolicyError, Position, Vocabulary, limits};
 
 /// Typed terms always stop, but not always soon.
 const MAX_WORK: usize = 2_000_000;
 const MAX_DEPTH: usize = 2 * limits::LISP_NESTING;
-
-/// Values live in one list and point at each other by index, so that no chain of them is dropped by recursion.
-pub(super) type ValueId = usize;
-
-#[derive(Clone, Debug)]
-pub(super) enum Value<'t> {
-    Closure(&'t Term, Option<ValueId>),
-    /// An argument and the scope around it.
-    Scope(ValueId, Option<ValueId>),
-    Partial(Primitive, Vec<ValueId>, Position),
-    /// One of two values, as the observation decides.
-    Choice(Condition, ValueId, ValueId),
-    Known(bool),
-    Holds(Condition),
-    Constant(Constant),
-    Map,
-    Facing,
-    Cell(Region),
-    Sum(Vec<Weighted>),
-    Act(Outcome),
-}
 
 pub(super) struct Reducer<'t> {
     pub vocabulary: &'t Vocabulary,

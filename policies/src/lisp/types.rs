@@ -1,92 +1,45 @@
 //! Type inference by unification.
 
-use super::{Constant, Node, Primitive, Term};
+use super::{Node, Primitive, Term, Type};
 use crate::{PolicyError, Position, limits};
 
 /// Types can grow exponentially with a term, so the work on them is bounded.
 const MAX_WORK: usize = 4_000_000;
 
-/// The type of a value of the Lisp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Base {
-    /// What a program gives.
-    Action,
-    /// A truth value.
-    Bool,
-    /// The way that the agent faces.
-    Direction,
-    /// The view.
-    Map,
-    /// Quoted text.
-    Name,
-    /// A coordinate, a count, a weight or a threshold.
-    Number,
-    /// What a cell holds.
-    Object,
-    /// A weighted sum of features.
-    Sum,
-}
-
-impl Base {
-    /// Every type. Its place here is `type as usize`.
-    pub const ALL: [Self; 8] = [
-        Self::Action,
-        Self::Bool,
-        Self::Direction,
-        Self::Map,
-        Self::Name,
-        Self::Number,
-        Self::Object,
-        Self::Sum,
-    ];
-}
-
-impl Constant {
-    pub(super) fn base(&self) -> Base {
-        match self {
-            Self::Action(_) => Base::Action,
-            Self::Thing(_) => Base::Object,
-            Self::Direction(_) => Base::Direction,
-            Self::Number(_) => Base::Number,
-            Self::Name(_) => Base::Name,
-        }
-    }
-}
-
 type TypeId = usize;
 
 #[derive(Clone, Copy)]
-enum Type {
+enum Entry {
     Unknown,
     Same(TypeId),
-    Base(Base),
+    Known(Type),
     Arrow(TypeId, TypeId),
 }
 
 #[derive(Default)]
 struct Types {
-    types: Vec<Type>,
+    types: Vec<Entry>,
     work: usize,
 }
 
 /// Checks that a term takes a map and a direction, and gives an action.
 pub(super) fn check_program(term: &Term) -> Result<(), PolicyError> {
     let mut types = Types::default();
-    let program = types.signature(&[Base::Map, Base::Direction, Base::Action]);
+    let program = types.signature(&[Type::Map, Type::Direction, Type::Action]);
     types.check(term, program, &mut Vec::new())
 }
 
 /// Checks that a term has a type, and that its first parameters are these.
-pub(super) fn check_function(term: &Term, first: &[Base]) -> Result<(), PolicyError> {
+pub(super) fn check_function(term: &Term, first: &[Type]) -> Result<(), PolicyError> {
     let mut types = Types::default();
-    let parts = first.iter().map(|&base| Type::Base(base)).chain([Type::Unknown]);
+    let parts = first.iter().map(|&base| Entry::Known(base)).chain([Entry::Unknown]);
     let parts = parts.map(|part| types.add(part)).collect();
     let function = types.curried(parts);
     types.check(term, function, &mut Vec::new())
 }
 
 impl Types {
-    fn add(&mut self, new: Type) -> TypeId {
+    fn add(&mut self, new: Entry) -> TypeId {
         self.types.push(new);
         self.types.len() - 1
     }
@@ -95,12 +48,12 @@ impl Types {
         parts
             .into_iter()
             .rev()
-            .reduce(|result, argument| self.add(Type::Arrow(argument, result)))
+            .reduce(|result, argument| self.add(Entry::Arrow(argument, result)))
             .unwrap_or_default()
     }
 
-    fn signature(&mut self, bases: &[Base]) -> TypeId {
-        let parts = bases.iter().map(|&base| self.add(Type::Base(base))).collect();
+    fn signature(&mut self, bases: &[Type]) -> TypeId {
+        let parts = bases.iter().map(|&base| self.add(Entry::Known(base))).collect();
         self.curried(parts)
     }
 
@@ -109,8 +62,8 @@ impl Types {
         match &term.node {
             Node::Function(body) => self.check(body, wanted, &mut Vec::new()),
             Node::Lambda(body) => {
-                let (argument, result) = (self.add(Type::Unknown), self.add(Type::Unknown));
-                let function = self.add(Type::Arrow(argument, result));
+                let (argument, result) = (self.add(Entry::Unknown), self.add(Entry::Unknown));
+                let function = self.add(Entry::Arrow(argument, result));
                 self.require(wanted, function, term.at)?;
                 scope.push(argument);
                 self.check(body, result, scope)?;
@@ -118,7 +71,7 @@ impl Types {
                 Ok(())
             }
             Node::Apply(head, arguments) => {
-                let mut function = self.add(Type::Unknown);
+                let mut function = self.add(Entry::Unknown);
                 self.check(head, function, scope)?;
                 for argument in arguments {
                     let (parameter, result) = self.split(function, argument.at)?;
@@ -140,19 +93,19 @@ impl Types {
         Some(match leaf {
             Node::Variable(index) => *scope.iter().nth_back(*index)?,
             Node::Primitive(Primitive::If) => {
-                let (condition, branch) = (self.add(Type::Base(Base::Bool)), self.add(Type::Unknown));
+                let (condition, branch) = (self.add(Entry::Known(Type::Bool)), self.add(Entry::Unknown));
                 self.curried(vec![condition, branch, branch, branch])
             }
             Node::Primitive(primitive) => self.signature(primitive.signature()),
-            Node::Constant(constant) => self.add(Type::Base(constant.base())),
+            Node::Constant(constant) => self.add(Entry::Known(constant.value_type())),
             _ => return None,
         })
     }
 
     /// The parameter and the result of something that is given an argument.
     fn split(&mut self, function: TypeId, at: Position) -> Result<(TypeId, TypeId), PolicyError> {
-        let (parameter, result) = (self.add(Type::Unknown), self.add(Type::Unknown));
-        let arrow = self.add(Type::Arrow(parameter, result));
+        let (parameter, result) = (self.add(Entry::Unknown), self.add(Entry::Unknown));
+        let arrow = self.add(Entry::Arrow(parameter, result));
         match self.unify(function, arrow, 0) {
             Some(true) => Ok((parameter, result)),
             _ => Err(at.error("expected `)`, found one argument too many")),
@@ -174,7 +127,7 @@ impl Types {
     /// Follows links to a type's own entry. `None` once the limits on work or depth are passed.
     fn resolve(&mut self, mut id: TypeId, depth: usize) -> Option<TypeId> {
         self.work += 1;
-        while let Type::Same(other) = self.types[id] {
+        while let Entry::Same(other) = self.types[id] {
             (id, self.work) = (other, self.work + 1);
         }
         (self.work <= MAX_WORK && depth <= limits::LISP_NESTING).then_some(id)
@@ -184,10 +137,10 @@ impl Types {
         let (first, second) = (self.resolve(first, depth)?, self.resolve(second, depth)?);
         Some(match (self.types[first], self.types[second]) {
             _ if first == second => true,
-            (_, Type::Unknown) => self.bind(second, first)?,
-            (Type::Unknown, _) => self.bind(first, second)?,
-            (Type::Base(first), Type::Base(second)) => first == second,
-            (Type::Arrow(a, b), Type::Arrow(c, d)) => {
+            (_, Entry::Unknown) => self.bind(second, first)?,
+            (Entry::Unknown, _) => self.bind(first, second)?,
+            (Entry::Known(first), Entry::Known(second)) => first == second,
+            (Entry::Arrow(a, b), Entry::Arrow(c, d)) => {
                 self.unify(a, c, depth + 1)? && self.unify(b, d, depth + 1)?
             }
             _ => false,
@@ -197,7 +150,7 @@ impl Types {
     fn bind(&mut self, unknown: TypeId, to: TypeId) -> Option<bool> {
         let finite = !self.occurs(unknown, to, 0)?;
         if finite {
-            self.types[unknown] = Type::Same(to);
+            self.types[unknown] = Entry::Same(to);
         }
         Some(finite)
     }
@@ -205,7 +158,7 @@ impl Types {
     fn occurs(&mut self, unknown: TypeId, within: TypeId, depth: usize) -> Option<bool> {
         let within = self.resolve(within, depth)?;
         Some(match self.types[within] {
-            Type::Arrow(argument, result) => {
+            Entry::Arrow(argument, result) => {
                 self.occurs(unknown, argument, depth + 1)? || self.occurs(unknown, result, depth + 1)?
             }
             _ => within == unknown,
@@ -214,8 +167,8 @@ impl Types {
 
     fn describe(&mut self, id: TypeId, depth: usize) -> String {
         match self.resolve(id, 0).filter(|_| depth < 8).map(|id| self.types[id]) {
-            Some(Type::Base(base)) => format!("{base:?}").to_lowercase(),
-            Some(Type::Arrow(argument, result)) => {
+            Some(Entry::Known(base)) => format!("{base:?}").to_lowercase(),
+            Some(Entry::Arrow(argument, result)) => {
                 let (argument, result) =
                     (self.describe(argument, depth + 1), self.describe(result, depth + 1));
                 if argument.contains(' ') {

@@ -29,6 +29,7 @@ impl Gauge {
 
 impl Program {
     /// A gauge for each feature and sum that it tests, then one for each other feature that the spaces offer.
+    #[doc(hidden)]
     pub fn gauges(&self, spaces: &Spaces) -> Vec<Gauge> {
         let alone = |feature| vec![Weighted { weight: 1.0, feature }];
         let tested =

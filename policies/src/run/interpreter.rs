@@ -1,7 +1,7 @@
 use retort_envs::{Observation, Spaces};
 
-use super::{Answer, Basis, Binding, Moves, Probe, Recent, Trail, clock_holds};
-use crate::{Atom, Decision, PolicyError, Program, Region};
+use super::{Binding, Moves, Probe, Recent, Trail, clock_holds};
+use crate::{Answer, Atom, Basis, Decision, PolicyError, Program, Region};
 
 /// A program tied to an environment's spaces, run by walking its rules. This defines the language's meaning.
 #[derive(Clone, Debug)]

@@ -1,6 +1,5 @@
 //! Running a program on an environment's observations.
 
-mod answer;
 mod binding;
 mod gauge;
 mod interpreter;
@@ -8,7 +7,6 @@ mod oracle;
 mod probe;
 mod trail;
 
-pub use answer::{Answer, Basis};
 pub(crate) use binding::Binding;
 pub use gauge::Gauge;
 pub use interpreter::{Interpreter, Memory};

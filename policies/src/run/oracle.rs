@@ -1,5 +1,5 @@
 use retort_envs::{Observations, Spaces};
-use retort_oracles::{Actor, Choices, Cue, Oracle, OracleError, Turn};
+use retort_oracles::{Actor, Choices, Cue, Oracle, OracleError, Turn, check_turns};
 
 use super::{Interpreter, Memory};
 use crate::Program;
@@ -28,6 +28,7 @@ impl Actor for ProgramActor {
         observations: &Observations,
         choices: &mut Choices,
     ) -> Result<(), OracleError> {
+        check_turns(turns, observations, self.memories.len())?;
         for (index, turn) in turns.iter().enumerate() {
             let memory = &mut self.memories[turn.slot];
             match turn.cue {

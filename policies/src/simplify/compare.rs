@@ -3,7 +3,7 @@
 use super::history::History;
 use super::prover::Prover;
 use super::unroll::first_difference;
-use crate::{Atom, PolicyError, Program};
+use crate::{Atom, Decision, Outcome, PolicyError, Program, Test};
 
 /// The solver's steps for each try at a proof, and for a history.
 const BUDGET: u64 = 20_000_000;
@@ -58,5 +58,39 @@ impl Program {
         }
         let history = first_difference(prover(), &rules, &programs);
         Ok(history.map_or(Comparison::Undecided, |history| Comparison::Differ(Box::new(history))))
+    }
+
+    /// This program and another, both in a vocabulary that has the names of both.
+    fn beside(&self, other: &Self) -> Result<[Self; 2], PolicyError> {
+        let (mut both, theirs) = (self.vocabulary().clone(), other.vocabulary());
+        let actions = both.add_actions(theirs.actions());
+        let features = theirs
+            .features()
+            .iter()
+            .map(|feature| both.add_feature(feature))
+            .collect::<Result<Vec<_>, _>>()?;
+        both.add_view(theirs)?;
+        both.check()?;
+        let rules = other.rules().map(|atom| {
+            let mut atom = atom.clone();
+            match &mut atom {
+                Atom::Acted { action, .. } => *action = actions[usize::from(*action)],
+                Atom::Now(test) | Atom::Previously(test) | Atom::Ever(test) => match test {
+                    Test::Is { feature, .. } => *feature = features[*feature],
+                    Test::Above { terms, .. } => {
+                        terms.iter_mut().for_each(|term| term.feature = features[term.feature])
+                    }
+                    Test::Sees(..) | Test::SameKind(..) => {}
+                },
+                _ => {}
+            }
+            atom
+        });
+        let rules: Decision = rules
+            .map_outcomes(&|outcome| Outcome { action: actions[usize::from(outcome.action)], ..outcome });
+        Ok([
+            Self::new(both.clone(), self.rules().clone(), &self.modes()[1..])?,
+            Self::new(both, rules, &other.modes()[1..])?,
+        ])
     }
 }

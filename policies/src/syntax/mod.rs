@@ -3,11 +3,13 @@
 mod atom;
 mod condition;
 mod decision;
+mod keywords;
 mod region;
 
 pub use atom::{Atom, Test, Thing, Weighted};
 pub use condition::Condition;
 pub use decision::{Branch, Decision, Outcome};
+pub(crate) use keywords::is_keyword;
 pub use region::Region;
 
 /// The sizes past which a program or its file is refused.

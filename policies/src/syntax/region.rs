@@ -47,6 +47,7 @@ impl Region {
     }
 
     /// Where each of its cells begins among the bytes of a view that it fits.
+    #[doc(hidden)]
     pub fn offsets(self, view: &ViewSpace) -> impl Iterator<Item = usize> {
         self.cells().map(|(ahead, right)| {
             let (x, y) = ((view.size / 2).wrapping_add_signed(right.into()), view.size - 1 - ahead as usize);

@@ -1,7 +1,8 @@
 //! Rules, blocks and conditions.
 
+use super::Modes;
 use super::lexer::{Kind, Tokens};
-use super::{Modes, is_keyword};
+use crate::syntax::is_keyword;
 use crate::vocabulary::{find_name, thing_named};
 use crate::{Condition, Decision, Outcome, PolicyError, Vocabulary, limits};
 

@@ -1,11 +1,11 @@
 use super::lexer::{is_bare, quote};
 use super::parser::is_reserved;
 use super::places::place_words;
-use crate::vocabulary::thing_words;
 use crate::{Atom, Outcome, Program, Region, Test, Weighted};
 
 impl Program {
     /// One of its own atoms, as rule text.
+    #[doc(hidden)]
     pub fn words_for(&self, atom: &Atom) -> String {
         Printer(self).atom(atom, true)
     }
@@ -44,8 +44,7 @@ impl Printer<'_> {
         let (not, vocabulary) = (if holds { "" } else { "not " }, self.0.vocabulary());
         match test {
             Test::Sees(thing, region) => {
-                let words =
-                    vocabulary.view().map(|view| thing_words(&view.cells, *thing)).unwrap_or_default();
+                let words = vocabulary.thing_words(*thing);
                 let own_cell = if words == ["empty"] { "here" } else { "carried" };
                 format!("{not}{} {}", words.join(" "), self.place(*region, own_cell))
             }

@@ -27,8 +27,25 @@ pub struct VocabularyBuilder<'a> {
     vocabulary: Result<Vocabulary, String>,
 }
 
+impl Vocabulary {
+    /// Everything that the spaces describe, under their own names.
+    pub fn of(spaces: &Spaces) -> Result<Self, PolicyError> {
+        spaces
+            .observation
+            .fields()
+            .iter()
+            .fold(Self::builder(spaces), |builder, field| builder.field(field.name()))
+            .build()
+    }
+
+    /// Starts a vocabulary with the actions of these spaces and no tests.
+    pub fn builder(spaces: &Spaces) -> VocabularyBuilder<'_> {
+        VocabularyBuilder::new(spaces)
+    }
+}
+
 impl<'a> VocabularyBuilder<'a> {
-    pub(super) fn new(spaces: &'a Spaces) -> Self {
+    fn new(spaces: &'a Spaces) -> Self {
         let (actions, dictionary) = (spaces.action.labels().to_vec(), spaces.observation.is_dict());
         Self { spaces, vocabulary: Ok(Vocabulary { actions, dictionary, features: Vec::new(), view: None }) }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Feature, View, Vocabulary, thing_named};
-use crate::text::is_keyword;
+use crate::syntax::is_keyword;
 use crate::{Atom, PolicyError, Region, Test, Thing, limits};
 
 fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {

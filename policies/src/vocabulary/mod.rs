@@ -6,6 +6,7 @@ mod shared;
 mod things;
 
 use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Space, Spaces, ViewSpace};
+pub(crate) use retort_oracles::find_name;
 use serde::{Deserialize, Serialize};
 
 pub use builder::VocabularyBuilder;
@@ -16,6 +17,15 @@ use crate::{PolicyError, Thing};
 /// Which tests a program may make of an observation, and which actions it may take.
 ///
 /// It is stored with every program, and it is all that a synthesizer knows of an environment.
+///
+/// ```
+/// use retort_policies::Vocabulary;
+///
+/// let vocabulary = Vocabulary::of(retort_envs::make("MountainCar-v0", &[])?.spaces())?;
+/// assert!(vocabulary.features().iter().map(|feature| &feature.name).eq(["position", "velocity"]));
+/// assert_eq!(vocabulary.actions()[2], "push_right");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Vocabulary {
@@ -77,21 +87,6 @@ pub(crate) struct Movement {
 }
 
 impl Vocabulary {
-    /// Everything that the spaces describe, under their own names.
-    pub fn of(spaces: &Spaces) -> Result<Self, PolicyError> {
-        spaces
-            .observation
-            .fields()
-            .iter()
-            .fold(Self::builder(spaces), |builder, field| builder.field(field.name()))
-            .build()
-    }
-
-    /// Starts a vocabulary with the actions of these spaces and no tests.
-    pub fn builder(spaces: &Spaces) -> VocabularyBuilder<'_> {
-        VocabularyBuilder::new(spaces)
-    }
-
     /// The name of each action.
     pub fn actions(&self) -> &[String] {
         &self.actions
@@ -151,6 +146,11 @@ impl Vocabulary {
         Some(Movement { actions: [left?, right?, forward?], passable })
     }
 
+    /// The words for a thing of its view.
+    pub(crate) fn thing_words(&self, thing: Thing) -> Vec<&str> {
+        self.view.as_ref().map(|view| thing_words(&view.cells, thing)).unwrap_or_default()
+    }
+
     pub(crate) fn is_dictionary(&self) -> bool {
         self.dictionary
     }
@@ -162,17 +162,4 @@ impl Vocabulary {
     pub(crate) fn feature_named(&self, name: &str) -> Option<usize> {
         find_name(self.features.iter().map(|feature| &feature.name), name)
     }
-}
-
-/// The index of `wanted`. Letter case matters only between names that differ in nothing else.
-pub(crate) fn find_name<'a, I>(names: I, wanted: &str) -> Option<usize>
-where
-    I: IntoIterator<Item = &'a String, IntoIter: Clone>,
-{
-    let names = names.into_iter();
-    names.clone().position(|name| name == wanted).or_else(|| {
-        let wanted = wanted.to_lowercase();
-        let mut alike = names.enumerate().filter(|(_, name)| name.to_lowercase() == wanted);
-        alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
-    })
 }

@@ -1,46 +1,13 @@
-//! One vocabulary for two programs.
+//! Adding the names of one vocabulary to another.
 
 use retort_envs::Discrete;
 
 use super::{Feature, Vocabulary};
-use crate::{Atom, Decision, Outcome, PolicyError, Program, Test};
-
-impl Program {
-    /// This program and another, both in a vocabulary that has the names of both.
-    pub(crate) fn beside(&self, other: &Self) -> Result<[Self; 2], PolicyError> {
-        let (mut both, theirs) = (self.vocabulary().clone(), other.vocabulary());
-        let actions = both.add_actions(&theirs.actions);
-        let features =
-            theirs.features.iter().map(|feature| both.add_feature(feature)).collect::<Result<Vec<_>, _>>()?;
-        both.add_view(theirs)?;
-        both.check()?;
-        let rules = other.rules().map(|atom| {
-            let mut atom = atom.clone();
-            match &mut atom {
-                Atom::Acted { action, .. } => *action = actions[usize::from(*action)],
-                Atom::Now(test) | Atom::Previously(test) | Atom::Ever(test) => match test {
-                    Test::Is { feature, .. } => *feature = features[*feature],
-                    Test::Above { terms, .. } => {
-                        terms.iter_mut().for_each(|term| term.feature = features[term.feature])
-                    }
-                    Test::Sees(..) | Test::SameKind(..) => {}
-                },
-                _ => {}
-            }
-            atom
-        });
-        let rules: Decision = rules
-            .map_outcomes(&|outcome| Outcome { action: actions[usize::from(outcome.action)], ..outcome });
-        Ok([
-            Self::new(both.clone(), self.rules().clone(), &self.modes()[1..])?,
-            Self::new(both, rules, &other.modes()[1..])?,
-        ])
-    }
-}
+use crate::PolicyError;
 
 impl Vocabulary {
     /// The index here of each of these actions: by name, or by number if either side only numbers them.
-    fn add_actions(&mut self, names: &[String]) -> Vec<u8> {
+    pub(crate) fn add_actions(&mut self, names: &[String]) -> Vec<u8> {
         let is_numbered = |names: &[String]| !Discrete::named(names).is_named();
         let by_number =
             names.len() == self.actions.len() && (is_numbered(names) || is_numbered(&self.actions));
@@ -56,7 +23,7 @@ impl Vocabulary {
     }
 
     /// The index here of a feature, which is matched as an environment would match it.
-    fn add_feature(&mut self, feature: &Feature) -> Result<usize, PolicyError> {
+    pub(crate) fn add_feature(&mut self, feature: &Feature) -> Result<usize, PolicyError> {
         let in_field = || self.features.iter().enumerate().filter(|(_, own)| own.field == feature.field);
         let is_same = |own: &Feature| match (&own.component, &feature.component) {
             (Some(ours), Some(theirs)) => ours == theirs,
@@ -75,7 +42,7 @@ impl Vocabulary {
         }
     }
 
-    fn add_view(&mut self, other: &Self) -> Result<(), PolicyError> {
+    pub(crate) fn add_view(&mut self, other: &Self) -> Result<(), PolicyError> {
         let Some(theirs) = &other.view else { return Ok(()) };
         let ours = self.view.get_or_insert_with(|| theirs.clone());
         ours.cells.size = ours.cells.size.max(theirs.cells.size);

@@ -1,6 +1,7 @@
 //! What each kind of test means, on cases small enough to work out by hand.
 
 use retort_envs::{EnvSpec, Observations};
+use retort_oracles::{Choices, Cue, Oracle, OracleError, Turn};
 use retort_policies::{Interpreter, Notation};
 
 use crate::support::*;
@@ -116,4 +117,18 @@ fn a_program_runs_wherever_its_tests_are_offered() {
         error(maze().spaces()).contains("another space: it needs a 9x9 view, but the environment's is 5x5")
     );
     assert!(Interpreter::new(&far, &awkward_spaces()).unwrap_err().to_string().contains("it reads `image`"));
+}
+
+#[test]
+fn a_program_refuses_turns_that_its_actor_has_no_slot_or_observation_for() {
+    let room = env("MiniGrid-Empty-5x5-v0");
+    let program = parse_in(room.spaces(), "otherwise -> left", Notation::Rules).unwrap();
+    let mut actor = program.actor(room.spaces(), 1).unwrap();
+    let mut seen = Observations::new(&room.spaces().observation);
+    for (slot, observations) in [(0, 0), (1, 1)] {
+        seen.resize(observations);
+        let refusal =
+            actor.act(&[Turn { slot, cue: Cue::Start { seed: 0 } }], &seen, &mut Choices::default());
+        assert!(matches!(refusal, Err(OracleError::InvalidTurns(_))), "{refusal:?}");
+    }
 }

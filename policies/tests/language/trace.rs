@@ -130,7 +130,7 @@ fn the_last_call_of_any_lisp_program_gives_its_action() {
     for seed in 0..200 {
         let lisp = random_program_of(1..=14, maze.spaces(), seed).to_file_text(Notation::Lisp).unwrap();
         let file = PolicyFile::parse(&lisp, Notation::Lisp, rules("otherwise -> left").vocabulary()).unwrap();
-        let graph = CallGraph::of(&file).unwrap().unwrap();
+        let graph = CallGraph::of(file.program(), file.text()).unwrap();
         for (action, trace) in traces(file.program(), &scrambled_views(maze.spaces(), 10, &mut rng)) {
             let last = graph.calls(&trace, |_| "some".into()).pop().unwrap();
             assert_eq!(last.result, format!("{}-action", maze.spaces().action.labels()[action]), "{lisp}");

@@ -3,22 +3,26 @@
 mod arrangement;
 mod binder;
 mod encoding;
+mod guesses;
 mod names;
+mod needs;
 mod readout;
+mod role;
 mod template;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use binder::Binder;
 pub(super) use encoding::Encoding;
 pub(super) use readout::Readout;
-use retort_envs::{DType, Field, Spaces};
+use retort_envs::{Field, Spaces};
+pub(super) use role::{Input, Role};
 
 use super::description::Description;
 use super::graph::{Dim, Graph, Port, check_size};
 use super::{Runtime, tensor::Tensor};
 use crate::OracleError;
+use names::input_index;
 
 /// The inputs that the agent's choice depends on, now or through its state, and the output that holds it.
 #[derive(Clone, Debug)]
@@ -29,35 +33,6 @@ pub(super) struct Binding {
     pub batch: usize,
     pub inputs: Vec<Input>,
     pub readout: Readout,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Input {
-    pub port: Port,
-    pub dtype: DType,
-    /// The elements in one episode's row.
-    pub width: usize,
-    pub role: Role,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Role {
-    Observation(Encoding),
-    /// The last step's `output`.
-    State {
-        output: Port,
-        initial: Vec<f64>,
-    },
-    /// The model's index of the action really taken, one-hot if the input is wider than 1.
-    PreviousAction {
-        initial: Option<f64>,
-    },
-    /// `at_start` on an episode's first step, and the opposite afterwards.
-    EpisodeFlag {
-        at_start: bool,
-        is_guess: bool,
-    },
-    Constant(Vec<f64>),
 }
 
 impl Binding {
@@ -154,46 +129,6 @@ impl Binding {
     }
 }
 
-impl Role {
-    fn fields(&self) -> impl Iterator<Item = &Field> {
-        let encoding = if let Self::Observation(encoding) = self { Some(encoding) } else { None };
-        encoding.into_iter().flat_map(Encoding::fields)
-    }
-
-    /// The output that it is fed from, if it is a state.
-    pub fn output(&self) -> Option<&Port> {
-        match self {
-            Self::State { output, .. } => Some(output),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Input {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "input {} <- ", self.port)?;
-        let numbers = |values: &[f64]| match values {
-            [first, rest @ ..] if rest.iter().all(|value| value == first) => first.to_string(),
-            _ => "as declared".into(),
-        };
-        match &self.role {
-            Role::Observation(encoding) => write!(f, "{encoding}"),
-            Role::State { output, initial } => {
-                write!(f, "the last `{}`, at first {}", output.name, numbers(initial))
-            }
-            Role::PreviousAction { initial } => {
-                let form = if self.width > 1 { "one-hot" } else { "as an index" };
-                let initial = initial.map_or("all zeros".into(), |action| action.to_string());
-                write!(f, "the previous action, {form}, at first {initial}")
-            }
-            Role::EpisodeFlag { at_start, .. } => {
-                write!(f, "{} on an episode's first step, then {}", u8::from(*at_start), u8::from(!at_start))
-            }
-            Role::Constant(values) => write!(f, "constant, {}", numbers(values)),
-        }
-    }
-}
-
 /// Fills in the axes that a description gives and the file leaves open.
 fn declare_shapes(graph: &mut Graph, description: &Description) -> Result<(), String> {
     for (name, lens) in
@@ -215,11 +150,6 @@ fn declare_shapes(graph: &mut Graph, description: &Description) -> Result<(), St
         graph.inputs[index] = port;
     }
     Ok(())
-}
-
-fn input_index(graph: &Graph, name: &str) -> Result<usize, String> {
-    let index = names::position(graph.inputs.iter().map(|port| port.name.as_str()), name);
-    index.ok_or_else(|| format!("the model has no input `{name}`"))
 }
 
 /// The lengths that lead both an input and an output, and so could be a batch size fixed at export.

@@ -2,7 +2,9 @@
 
 use retort_envs::{Field, Space};
 
+use crate::find_name;
 use crate::onnx::description::OutputKind;
+use crate::onnx::graph::Graph;
 
 /// Words that say on which side of a step a state is, not which state it is.
 const SIDES: &str = "in ins input inputs out outs output outputs next new prev previous old last \
@@ -134,14 +136,13 @@ fn is_number(word: &str) -> bool {
     word.chars().all(char::is_numeric)
 }
 
-/// The index of this name, or failing that of the one that differs from it only in letter case.
-pub fn position<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Option<usize> {
-    let alike = names.clone().enumerate().filter(|(_, name)| name.to_lowercase() == wanted.to_lowercase());
-    names.into_iter().position(|name| name == wanted).or_else(|| only(alike.map(|(index, _)| index)))
-}
-
 /// The item, if there is exactly one.
 pub fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut items = items.into_iter();
     items.next().filter(|_| items.next().is_none())
+}
+
+pub fn input_index(graph: &Graph, name: &str) -> Result<usize, String> {
+    let index = find_name(graph.inputs.iter().map(|port| port.name.as_str()), name);
+    index.ok_or_else(|| format!("the model has no input `{name}`"))
 }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use retort_envs::ActionSpace;
 
-use super::names::{Name, only, position};
+use super::names::{Name, only};
+use crate::find_name;
 use crate::onnx::description::{OutputKind, OutputSpec};
 use crate::onnx::graph::Port;
 use crate::{Choices, ScoreKind, scores};
@@ -46,7 +47,7 @@ impl Readout {
             None => has_scores(port) || is_single(port),
         };
         let port = if let Some(name) = &spec.name {
-            let index = position(spare.iter().map(|port| port.name.as_str()), name);
+            let index = find_name(spare.iter().map(|port| port.name.as_str()), name);
             let port = spare
                 [index.ok_or_else(|| format!("the model has no output `{name}` that is not a state"))?];
             if !fits(port) {
@@ -159,7 +160,7 @@ fn rank(port: &Port, has_scores: bool, spec: &OutputSpec) -> Option<u8> {
 fn action_indices(names: &[String], space: &ActionSpace) -> Result<Vec<usize>, String> {
     let mut indices = Vec::new();
     for name in names {
-        let index = position(space.labels().iter().map(String::as_str), name);
+        let index = find_name(space.labels(), name);
         let index = index.ok_or_else(|| format!("the environment has no action `{name}`"))?;
         if indices.contains(&index) {
             return Err(format!("`actions` lists `{name}` twice"));

@@ -13,14 +13,10 @@ pub(super) use port::{Dim, Port};
 use prost::Message;
 pub(super) use specialise::Specialised;
 use tract_onnx::pb::{GraphProto, ModelProto, NodeProto, TensorProto};
+pub(super) use weights::MAX_MODEL_BYTES;
 
-use super::Runtime;
-use super::session::{Session, rehearse};
-use super::tensor::{MAX_ELEMENTS, Tensor};
+use super::tensor::MAX_ELEMENTS;
 use crate::graph_writer::DESCRIPTION_KEY;
-
-/// Protobuf's limit on one message.
-pub(super) const MAX_MODEL_BYTES: u64 = i32::MAX as u64;
 
 /// Operators that change where numbers are, or their type, and nothing else.
 const MOVING: [&str; 7] = ["Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity"];
@@ -125,34 +121,6 @@ impl Graph {
         }
         nodes.reverse();
         Needs { nodes, values }
-    }
-
-    /// Replaces the outputs' declared shapes with those of a real run: exporters leave them open or stale.
-    ///
-    /// A run that fails leaves them as declared: the part that failed may not be needed.
-    pub fn measure_outputs(&mut self, runtime: &Runtime) {
-        let run = || {
-            let zeros = |port: &Port| Some(Tensor::zeros(port.dtype()?, port.shape_with(None, 1), None));
-            let mut tensors: Vec<Tensor> = self.inputs.iter().map(zeros).collect::<Option<_>>()?;
-            let outputs: Vec<&Port> = self.outputs.iter().collect();
-            let graph = self
-                .specialise(Tuning::plain(runtime), self.inputs.iter().zip(&tensors), &outputs)
-                .ok()?
-                .bytes;
-            rehearse(runtime, &graph, &tensors).ok()?;
-            let mut session = Session::open(runtime, &graph, 1).ok()?;
-            session
-                .run(&mut tensors, |outputs, _| outputs.iter().map(|output| output.shape.to_vec()).collect())
-                .ok()
-        };
-        let shapes: Vec<Vec<i64>> = run().unwrap_or_default();
-        for (port, shape) in self.outputs.iter_mut().zip(shapes) {
-            let dim = |(axis, &len): (usize, &i64)| match port.dims().get(axis) {
-                Some(free @ Dim::Free(_)) if len == 1 => free.clone(),
-                _ => Dim::Fixed(len as usize),
-            };
-            port.shape = Some(shape.iter().enumerate().map(dim).collect());
-        }
     }
 
     /// The constants that `operator` combines with an input before any layer has seen it.

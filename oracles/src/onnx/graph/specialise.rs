@@ -5,8 +5,10 @@ use retort_envs::DType;
 use tract_onnx::pb::{GraphProto, ModelProto};
 
 use super::embedded::{Lookup, Tuning};
-use super::{Graph, Port};
+use super::{Dim, Graph, Port};
 use crate::graph_writer::{Element, GraphWriter};
+use crate::onnx::Runtime;
+use crate::onnx::session::{Session, rehearse};
 use crate::onnx::tensor::Tensor;
 
 /// A serialised model with the inputs and outputs asked for, in that order, then one output for each lookup.
@@ -16,6 +18,34 @@ pub struct Specialised {
 }
 
 impl Graph {
+    /// Replaces the outputs' declared shapes with those of a real run: exporters leave them open or stale.
+    ///
+    /// A run that fails leaves them as declared: the part that failed may not be needed.
+    pub fn measure_outputs(&mut self, runtime: &Runtime) {
+        let run = || {
+            let zeros = |port: &Port| Some(Tensor::zeros(port.dtype()?, port.shape_with(None, 1), None));
+            let mut tensors: Vec<Tensor> = self.inputs.iter().map(zeros).collect::<Option<_>>()?;
+            let outputs: Vec<&Port> = self.outputs.iter().collect();
+            let graph = self
+                .specialise(Tuning::plain(runtime), self.inputs.iter().zip(&tensors), &outputs)
+                .ok()?
+                .bytes;
+            rehearse(runtime, &graph, &tensors).ok()?;
+            let mut session = Session::open(runtime, &graph, 1).ok()?;
+            session
+                .run(&mut tensors, |outputs, _| outputs.iter().map(|output| output.shape.to_vec()).collect())
+                .ok()
+        };
+        let shapes: Vec<Vec<i64>> = run().unwrap_or_default();
+        for (port, shape) in self.outputs.iter_mut().zip(shapes) {
+            let dim = |(axis, &len): (usize, &i64)| match port.dims().get(axis) {
+                Some(free @ Dim::Free(_)) if len == 1 => free.clone(),
+                _ => Dim::Fixed(len as usize),
+            };
+            port.shape = Some(shape.iter().enumerate().map(dim).collect());
+        }
+    }
+
     /// Inputs take the shapes of their tensors. Outputs become `float32`, or `float64` if that could round.
     pub fn specialise<'a>(
         &self,

@@ -7,7 +7,8 @@ use std::path::{Component, Path};
 use tract_onnx::pb::tensor_proto::{DataLocation, DataType};
 use tract_onnx::pb::{GraphProto, TensorProto};
 
-use super::MAX_MODEL_BYTES;
+/// Protobuf's limit on one message.
+pub const MAX_MODEL_BYTES: u64 = i32::MAX as u64;
 
 /// Moves every external tensor into the graph, so that it can be loaded from memory, and checks them all.
 pub(super) fn gather(graph: &mut GraphProto, folder: &Path, total: &mut u64) -> Result<(), String> {
