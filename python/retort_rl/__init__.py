@@ -10,8 +10,9 @@ print(retort_rl.check(program, model, "CartPole-v1"))
 from . import _native, _plugin
 from ._agents import from_factory, from_scores
 from ._dataset import Dataset, Episode, load_dataset
+from ._distill import Interrupted, distill
 from ._explain import Explanation, explain
-from ._jobs import Interrupted, check, distill, merge_datasets, merge_reports, record
+from ._jobs import check, merge_datasets, merge_reports, record
 from ._native import RetortError, env_ids
 from ._oracle import load_oracle
 from ._paper import imitate

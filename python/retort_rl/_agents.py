@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._batch import Batch, Indices, Turns, each, rows, take
+from ._kinds import descends_from
 from ._native import Oracle, RetortError
-from ._wrappers import descends_from
 
 ScoreKind = Literal["probabilities", "logits", "q_values"]
 SCORE_KINDS = ("probabilities", "logits", "q_values")

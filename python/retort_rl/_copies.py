@@ -1,16 +1,20 @@
-"""Copies of a user's environment, so that theirs is never stepped and many episodes can be in flight."""
+"""A user's environment layer by layer, and copies of it, so that theirs is never stepped and many episodes can be in flight."""
 
 from __future__ import annotations
 
 import copy
+import pickle
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
+import cloudpickle
 import gymnasium
 import numpy as np
 
 from ._batch import each
+from ._kinds import ONLOOKERS, POOLS, descends_from, is_vec_env, kind
 from ._native import RetortError
-from ._wrappers import ONLOOKERS, POOLS, inside, is_vec_env, kind, layers
 
 # Where environments commonly keep what they draw on, which can be neither copied nor shared.
 DISPLAYS = ("screen", "window", "window_surface", "clock", "surf", "viewer")
@@ -99,3 +103,52 @@ class FirstOf(gymnasium.Env[Any, Any]):
 def single_copy(env: Any) -> gymnasium.Env[Any, Any]:
     made: gymnasium.Env[Any, Any] = copy_of(env)
     return FirstOf(made) if is_vec_env(made) else made
+
+
+def inside(layer: Any) -> Any:
+    """What a wrapper wraps, the first environment of a pool, or `None`."""
+    if isinstance(layer, gymnasium.Wrapper):
+        return layer.env
+    if descends_from(layer, "stable_baselines3.VecEnvWrapper"):
+        return layer.venv
+    if kind(layer) not in POOLS:
+        return None
+    if kind(layer) == "stable_baselines3.SubprocVecEnv":
+        return _fetch_first(layer)
+    if len({(str(env), str(getattr(env.unwrapped.spec, "kwargs", ""))) for env in layer.envs}) > 1:
+        warnings.warn(
+            "the vector environment mixes different environments; Retort uses its first", stacklevel=1
+        )
+    return layer.envs[0]
+
+
+def layers(layer: Any) -> Iterator[Any]:
+    """From the outside in."""
+    while layer is not None:
+        yield layer
+        layer = inside(layer)
+
+
+class _Packer:
+    """Runs in a `SubprocVecEnv`'s worker, and leaves a pickle of its environment there.
+
+    Asking for the environment itself would kill the worker if it held a lambda or a log file, and
+    `env_is_wrapped` is the one call that hands it to the asker's code.
+    """
+
+    def __instancecheck__(self, env: Any) -> bool:
+        try:
+            env.retort_pickle = cloudpickle.dumps(copy_of(env))
+        except Exception as error:  # noqa: BLE001
+            env.retort_pickle = str(error)
+        return True
+
+
+def _fetch_first(pool: Any) -> Any:
+    if not pool.env_is_wrapped(_Packer(), indices=0)[0]:
+        return pool.get_attr("unwrapped", indices=0)[0]
+    packed = pool.get_attr("retort_pickle", indices=0)[0]
+    pool.env_method("__delattr__", "retort_pickle", indices=0)
+    if isinstance(packed, str):
+        raise RetortError(packed)
+    return pickle.loads(packed)

@@ -15,14 +15,15 @@ import gymnasium
 
 from . import _native
 from ._batch import Batch
-from ._copies import single_copy
+from ._copies import layers, single_copy
 from ._gym_source import GymSource
+from ._kinds import is_vec_env, kind
 from ._layout import Layout
 from ._lenses import Lens
 from ._native import RetortError
 from ._plugin import NAMESPACE, VectorEnv, native_env
 from ._twins import twin_of
-from ._wrappers import Peeled, is_vec_env, kind, layers, peel
+from ._wrappers import Peeled, peel
 
 # An id or a level file, a list of native ones, an environment, a `VecEnv`, or a function that makes one.
 EnvLike: TypeAlias = Any

@@ -11,9 +11,9 @@ from typing import Literal
 from . import _native
 from ._dataset import Dataset, as_dataset
 from ._environment import NATIVE_EPISODES, EnvLike
-from ._jobs import Actions, PathLike, Play, Voice, as_program, environment_for, fitted
 from ._native import RetortError
 from ._oracle import OracleLike, bind
+from ._play import Actions, PathLike, Play, Voice, as_program, environment_for, fitted
 from ._program import Program
 from ._report import Report
 

@@ -10,7 +10,7 @@ from typing import Any
 import gymnasium
 
 from ._batch import batch_of
-from ._lenses import undo_all
+from ._chains import undo_all
 from ._native import RetortError
 from ._survey import Spy, Survey, survey
 

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from . import _native, _sb3
 from ._agents import Agent, ScoreKind, of_callable, of_predictor
 from ._batch import Batch, Indices, Turns
+from ._chains import bare, show_first, start_all
 from ._environment import Environment
 from ._layout import SINGLE, Field, Layout
-from ._lenses import ChannelsFirst, Flat, ImageOnly, Lens, bare, show_first, start_all
+from ._lenses import ChannelsFirst, Flat, ImageOnly, Lens
 from ._native import RetortError
 from ._program import Program
 from ._runtime import find_runtime

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._dataset import Dataset, as_dataset
-from ._jobs import PathLike
+from ._play import PathLike
 from ._report import Report
 from ._runtime import find_runtime
 

@@ -60,15 +60,18 @@ class Env(_Native, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Starts the episode of `seed` or, without one, of a seed that `np_random` draws."""
         if options:
             raise RetortError(f"{self.id} takes no options, but got {options}")
         super().reset(seed=seed)
         return self._stepper.reset(int(self.np_random.random() * SEEDS) if seed is None else seed), {}
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Takes the action with this index."""
         return self._stepper.step(action)
 
     def render(self) -> Any:
+        """A picture as an array, under the render mode "rgb_array"."""
         return self._stepper.render() if self.render_mode else None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -115,6 +118,7 @@ class VectorEnv(_Native, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Starts an episode in each environment, or only where the option `reset_mask` is set."""
         count, options = self.num_envs, dict(options or {})
         mask = options.pop("reset_mask", [True] * count)
         if options:
@@ -138,6 +142,7 @@ class VectorEnv(_Native, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def step(
         self, actions: ArrayLike
     ) -> tuple[Any, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]:
+        """Takes one action in each environment."""
         chosen = np.asarray(actions).astype(np.int64, casting="same_kind", copy=False).reshape(-1)
         seen, rewards, terminated, truncated = self._stepper.step(chosen)
         info: dict[str, Any] = {}
@@ -149,6 +154,7 @@ class VectorEnv(_Native, gymnasium.vector.VectorEnv[Any, Any, Any]):
         return seen, rewards, terminated, truncated, info
 
     def render(self) -> Any:
+        """A picture of each environment, under the render mode "rgb_array"."""
         return tuple(self._stepper.render()) if self.render_mode else None
 
     def __reduce__(self) -> tuple[Any, ...]:

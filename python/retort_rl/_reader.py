@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ._batch import Batch, Shapes, batch_of, each, shapes
+from ._chains import is_from_live_wrappers, show_first, undo_all, usual_lenses
 from ._layout import SINGLE, Layout
-from ._lenses import Lens, is_from_live_wrappers, show_first, undo_all, usual_lenses
+from ._lenses import Lens
 from ._native import RetortError
 
 

@@ -10,10 +10,12 @@ from gymnasium import spaces
 
 from ._agents import Agent, name_of, padded, to_array
 from ._batch import Batch, Indices, Shapes, Turns, shapes
+from ._chains import normalises, show_first, usual_lenses
 from ._environment import Environment
-from ._lenses import Lens, normalises, show_first, usual_lenses
+from ._kinds import descends_from
+from ._lenses import Lens
 from ._native import RetortError
-from ._wrappers import descends_from, peel
+from ._wrappers import peel
 
 LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
 

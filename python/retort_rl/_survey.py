@@ -15,12 +15,15 @@ from gymnasium import spaces
 
 from . import _native
 from ._batch import Batch, are_equal, batch_of
+from ._chains import show_first, undo_all
+from ._copies import layers
+from ._kinds import kind
 from ._layout import SINGLE, Field, Layout, numbered
-from ._lenses import Cast, Lens, Unlisted, on_field, show_first, undo_all
+from ._lenses import Cast, Lens, Unlisted, on_field
 from ._native import RetortError
 from ._plugin import Env
 from ._twins import original_id
-from ._wrappers import kind, layers, lenses_of
+from ._wrappers import lenses_of
 
 STEPS = 32
 # More values than this are a number, and not a category.

@@ -10,8 +10,9 @@ import numpy as np
 from . import _native
 from ._batch import are_equal
 from ._copies import copy_of, settings
+from ._kinds import kind
 from ._plugin import Env, native_env
-from ._wrappers import Peeled, kind, peel
+from ._wrappers import Peeled, peel
 
 HOMES = ("minigrid.envs.", "gymnasium.envs.classic_control.")
 # Keywords that change only what is drawn.

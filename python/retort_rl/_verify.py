@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from . import _native
 from ._environment import EnvLike, opened
-from ._jobs import PathLike, as_program, fitted
 from ._native import RetortError
+from ._play import PathLike, as_program, fitted
 from ._program import Program
 from ._report import Report
 

@@ -1,20 +1,15 @@
-"""Recognising the wrappers of Gymnasium, MiniGrid and Stable-Baselines3, without importing the last two.
-
-A wrapper is known by its exact class, since a subclass may do anything.
-"""
+"""What known wrappers do to observations, and what is left without them."""
 
 from __future__ import annotations
 
-import pickle
-import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import cloudpickle
 import gymnasium
 from gymnasium import spaces
 
+from ._copies import layers
+from ._kinds import ONLOOKERS, POOLS, kind
 from ._lenses import (
     ChannelsFirst,
     Flat,
@@ -27,65 +22,6 @@ from ._lenses import (
     Stacked,
     on_field,
 )
-from ._native import RetortError
-
-# These only watch, or rescale rewards for a learner. Returns are kept in raw units.
-ONLOOKERS = {
-    "gymnasium.PassiveEnvChecker",
-    "gymnasium.OrderEnforcing",
-    "gymnasium.RecordEpisodeStatistics",
-    "gymnasium.RecordVideo",
-    "gymnasium.RenderCollection",
-    "gymnasium.HumanRendering",
-    "gymnasium.NormalizeReward",
-    "stable_baselines3.Monitor",
-    "stable_baselines3.VecMonitor",
-    "stable_baselines3.VecCheckNan",
-    "stable_baselines3.VecVideoRecorder",
-}
-# These run copies of one environment side by side.
-POOLS = {"stable_baselines3.DummyVecEnv", "stable_baselines3.SubprocVecEnv", "gymnasium.SyncVectorEnv"}
-
-
-def _name(cls: type) -> str:
-    return f"{cls.__module__.partition('.')[0]}.{cls.__name__}"
-
-
-def kind(thing: object) -> str:
-    """Its class, as `package.Name`."""
-    return _name(type(thing))
-
-
-def descends_from(thing: object, name: str) -> bool:
-    return any(_name(cls) == name for cls in type(thing).__mro__)
-
-
-def is_vec_env(thing: object) -> bool:
-    return descends_from(thing, "stable_baselines3.VecEnv")
-
-
-def inside(layer: Any) -> Any:
-    """What a wrapper wraps, the first environment of a pool, or `None`."""
-    if isinstance(layer, gymnasium.Wrapper):
-        return layer.env
-    if descends_from(layer, "stable_baselines3.VecEnvWrapper"):
-        return layer.venv
-    if kind(layer) not in POOLS:
-        return None
-    if kind(layer) == "stable_baselines3.SubprocVecEnv":
-        return _fetch_first(layer)
-    if len({(str(env), str(getattr(env.unwrapped.spec, "kwargs", ""))) for env in layer.envs}) > 1:
-        warnings.warn(
-            "the vector environment mixes different environments; Retort uses its first", stacklevel=1
-        )
-    return layer.envs[0]
-
-
-def layers(layer: Any) -> Iterator[Any]:
-    """From the outside in."""
-    while layer is not None:
-        yield layer
-        layer = inside(layer)
 
 
 def lenses_of(layer: Any) -> list[Lens] | None:
@@ -164,30 +100,3 @@ def peel(env: Any) -> Peeled:
         else:
             break
     return Peeled(layer, tuple(found), min(limits, default=None))
-
-
-class _Packer:
-    """Runs in a `SubprocVecEnv`'s worker, and leaves a pickle of its environment there.
-
-    Asking for the environment itself would kill the worker if it held a lambda or a log file, and
-    `env_is_wrapped` is the one call that hands it to the asker's code.
-    """
-
-    def __instancecheck__(self, env: Any) -> bool:
-        from ._copies import copy_of
-
-        try:
-            env.retort_pickle = cloudpickle.dumps(copy_of(env))
-        except Exception as error:  # noqa: BLE001
-            env.retort_pickle = str(error)
-        return True
-
-
-def _fetch_first(pool: Any) -> Any:
-    if not pool.env_is_wrapped(_Packer(), indices=0)[0]:
-        return pool.get_attr("unwrapped", indices=0)[0]
-    packed = pool.get_attr("retort_pickle", indices=0)[0]
-    pool.env_method("__delattr__", "retort_pickle", indices=0)
-    if isinstance(packed, str):
-        raise RetortError(packed)
-    return pickle.loads(packed)
