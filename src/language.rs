@@ -1,12 +1,12 @@
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use retort_policies::{Notation, Program};
 
 use crate::{Error, OutputFile};
 
 /// What a program can be written as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Language {
     /// A Python file that stands alone
     Python,

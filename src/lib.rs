@@ -22,6 +22,8 @@
 
 mod assess;
 mod check;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod curriculum;
 mod dataset;
 mod distill;

@@ -186,5 +186,5 @@ pub fn record(
 
 #[pyfunction]
 pub fn imitate(py: Python<'_>, job: &Job, options: Vec<String>) -> Result<Figures> {
-    job.run(py, |runner| Ok(figures(&retort_command::imitate(&options, runner)?)))
+    job.run(py, |runner| Ok(figures(&retort_rl::cli::imitate(&options, runner)?)))
 }

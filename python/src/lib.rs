@@ -44,6 +44,6 @@ mod _native {
     /// Runs the `retort` command, and returns its exit status.
     #[pyfunction]
     fn command(py: Python<'_>, args: Vec<OsString>) -> u8 {
-        py.detach(|| retort_command::run(args))
+        py.detach(|| retort_rl::cli::run(args))
     }
 }

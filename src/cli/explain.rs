@@ -4,11 +4,11 @@ use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use retort_rl::{Dataset, Error, Explain, Side, load_policy};
 
-use crate::args::PlayArgs;
-use crate::inputs::{load_oracle, stop_on_ctrl_c};
-use crate::{Status, terminal};
+use super::args::PlayArgs;
+use super::inputs::{load_oracle, stop_on_ctrl_c};
+use super::{Status, terminal};
+use crate::{Dataset, Error, Explain, Side, load_policy};
 
 #[derive(Args)]
 pub struct ExplainArgs {

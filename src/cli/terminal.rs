@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::time::Instant;
 
-use retort_rl::{Error, Finalist, Progress};
 use serde::Serialize;
+
+use crate::{Error, Finalist, Progress};
 
 /// Prints a line of the answer. A reader that has gone away, as `head` does, is no error.
 pub fn say(line: impl Display) -> Result<(), Error> {

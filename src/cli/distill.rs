@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use retort_rl::envs;
-use retort_rl::policies::{Notation, PolicyError, Program, Vocabulary};
-use retort_rl::{Budget, Dataset, Distill, Distilled, Error, Finalist, Functions, OutputFile};
 use serde::Serialize;
 
-use crate::args::{PlayArgs, finite, seconds};
-use crate::inputs::{load_oracle, stop_on_ctrl_c};
-use crate::{Status, terminal};
+use super::args::{PlayArgs, finite, seconds};
+use super::inputs::{load_oracle, stop_on_ctrl_c};
+use super::{Status, terminal};
+use crate::envs;
+use crate::policies::{Notation, PolicyError, Program, Vocabulary};
+use crate::{Budget, Dataset, Distill, Distilled, Error, Finalist, Functions, OutputFile};
 
 #[derive(Args)]
 pub struct DistillArgs {
@@ -94,7 +94,7 @@ impl DistillArgs {
 
     /// Fails now, and not after the search, if the results could not be saved.
     fn output(&self) -> Result<(OutputFile, Notation), Error> {
-        self.frontier.as_deref().map(crate::imitate::require_empty).transpose()?;
+        self.frontier.as_deref().map(super::imitate::require_empty).transpose()?;
         let Some(path) = &self.out else {
             return Ok((OutputFile::beside_others("distilled.policy")?, Notation::Rules));
         };

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use retort_rl::oracles::Device;
-use retort_rl::{DreamCoder, Enumeration, Error, Exact, Learned, Method, Recipe, T5Method, T5Variant};
 
-use crate::args::{count, finite};
+use super::args::{count, finite};
+use crate::oracles::Device;
+use crate::{DreamCoder, Enumeration, Error, Exact, Learned, Method, Recipe, T5Method, T5Variant};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum MethodName {

@@ -4,17 +4,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use retort_rl::policies::{Expr, Program, Vocabulary};
-use retort_rl::{
-    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, Method, OutputFile, Rollout, Runner, Seeds,
-};
 use serde_json::json;
 
-use crate::args::{PlayArgs, finite};
-use crate::imitate::grammar;
-use crate::inputs::{load_oracle, runner_on, stop_on_ctrl_c};
-use crate::methods::{MethodArgs, MethodName, RecipeArgs};
-use crate::{Status, terminal};
+use super::args::{PlayArgs, finite};
+use super::imitate::grammar;
+use super::inputs::{load_oracle, runner_on, stop_on_ctrl_c};
+use super::methods::{MethodArgs, MethodName, RecipeArgs};
+use super::{Status, terminal};
+use crate::policies::{Expr, Program, Vocabulary};
+use crate::{
+    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, Method, OutputFile, Rollout, Runner, Seeds,
+};
 
 /// The runs of `--all`. `exact` and `codet5` take nothing from solved tasks, so a curriculum changes nothing for them.
 const ALL: [(MethodName, bool); 8] = [
@@ -148,7 +148,7 @@ impl LearnArgs {
                 method.name()
             ));
             plan.lengthens = lengthens;
-            runs = retort_rl::write_figures(&self.out, &plan.run(&mut *method, &self.out, &runner)?)?;
+            runs = crate::write_figures(&self.out, &plan.run(&mut *method, &self.out, &runner)?)?;
         }
         self.report(&runs)?;
         terminal::note(format_args!(

@@ -1,10 +1,9 @@
 //! What each command does.
 
-use retort_rl::{Error, Performance, Seeds, envs};
-
-use crate::args::{CheckArgs, ExportArgs, RunArgs};
-use crate::inputs::{load_oracle, load_policy, read_policy};
-use crate::{Status, terminal};
+use super::args::{CheckArgs, ExportArgs, RunArgs};
+use super::inputs::{load_oracle, load_policy, read_policy};
+use super::{Status, terminal};
+use crate::{Error, Performance, Seeds, envs};
 
 pub fn run(args: &RunArgs) -> Result<Status, Error> {
     let (play, runner) = (&args.play, args.play.runner());

@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use retort_rl::oracles::Device;
-use retort_rl::{
+
+use super::imitate::require_empty;
+use super::inputs::{runner_on, stop_on_ctrl_c};
+use super::methods::RecipeArgs;
+use super::{Status, terminal};
+use crate::oracles::Device;
+use crate::{
     Dreams, Dsl, Error, Functions, Grammar, Lesson, Method, OutputFile, Recipe, T5Method, T5Variant,
 };
-
-use crate::imitate::require_empty;
-use crate::inputs::{runner_on, stop_on_ctrl_c};
-use crate::methods::RecipeArgs;
-use crate::{Status, terminal};
 
 #[derive(Args)]
 pub struct T5Args {
@@ -31,7 +31,7 @@ pub struct T5Args {
     #[arg(long, value_name = "FILE")]
     library: Option<PathBuf>,
     /// Where to train: auto, cpu, cuda or webgpu
-    #[arg(long, default_value = "auto", value_parser = crate::args::device)]
+    #[arg(long, default_value = "auto", value_parser = super::args::device)]
     device: Device,
     /// The source of every random choice
     #[arg(long, default_value_t = 0)]

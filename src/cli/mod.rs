@@ -1,7 +1,8 @@
-//! The `retort` command.
+//! The `retort` command, as a function, so that the Python package can have it too. Nothing else in this crate prints.
 
 mod args;
 mod commands;
+mod completions;
 mod dataset;
 mod distill;
 mod env_args;
@@ -18,12 +19,11 @@ mod train_t5;
 mod verify;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
 
 use clap::Parser;
-use retort_rl::{Error, Runner, Score};
 
-use args::Command;
+use self::args::Command;
+use crate::{Error, Runner, Score};
 
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy)]
@@ -36,11 +36,6 @@ enum Status {
     Stopped = 130,
 }
 
-/// Runs the process's own command line.
-pub fn main() -> ExitCode {
-    ExitCode::from(run(std::env::args_os().collect()))
-}
-
 /// Does the work of `retort imitate` with these options. The Python package calls it, and so has every method.
 pub fn imitate(options: &[String], runner: &Runner) -> Result<Score, Error> {
     match Command::try_parse_from(["retort", "imitate"].into_iter().chain(options.iter().map(String::as_str)))
@@ -50,9 +45,21 @@ pub fn imitate(options: &[String], runner: &Runner) -> Result<Score, Error> {
     }
 }
 
-/// Runs a command line, and returns its exit status. The Python package's script calls this too.
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+///
+/// It is meant for the whole of a process: most commands take over Ctrl-C, which can be done only once.
 pub fn run(args: Vec<OsString>) -> u8 {
-    let result = match Command::parse_from(args) {
+    match Command::try_parse_from(args) {
+        Ok(command) => execute(command) as u8,
+        Err(answer) => {
+            let _ = answer.print();
+            (if answer.use_stderr() { Status::BadInput } else { Status::Done }) as u8
+        }
+    }
+}
+
+fn execute(command: Command) -> Status {
+    let result = match command {
         Command::Distill(args) => args.run(),
         Command::Run(args) => commands::run(&args),
         Command::Check(args) => commands::check(&args),
@@ -69,10 +76,10 @@ pub fn run(args: Vec<OsString>) -> u8 {
         #[cfg(not(feature = "train"))]
         Command::Train { .. } => Err(Error::cannot_train()),
         Command::Envs { json } => commands::list_envs(json),
+        Command::Completions { shell } => completions::print(shell),
     };
-    let status = result.unwrap_or_else(|error| {
+    result.unwrap_or_else(|error| {
         terminal::note(format_args!("error: {error}"));
         if matches!(error, Error::Stopped) { Status::Stopped } else { Status::BadInput }
-    });
-    status as u8
+    })
 }

@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use retort_rl::oracles::Device;
-use retort_rl::{Cut, Dataset, Dsl, Episode, Error, Functions, Grammar, Imitation, Method, Runner, Score};
 
-use crate::args::finite;
-use crate::inputs::{runner_on, stop_on_ctrl_c};
-use crate::methods::{MethodArgs, MethodName};
-use crate::{Status, terminal};
+use super::args::finite;
+use super::inputs::{runner_on, stop_on_ctrl_c};
+use super::methods::{MethodArgs, MethodName};
+use super::{Status, terminal};
+use crate::oracles::Device;
+use crate::{Cut, Dataset, Dsl, Episode, Error, Functions, Grammar, Imitation, Method, Runner, Score};
 
 #[derive(Args)]
 pub struct ImitateArgs {
@@ -32,7 +32,7 @@ pub struct ImitateArgs {
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
     /// Where a T5 runs: auto, cpu, cuda or webgpu
-    #[arg(long, default_value = "auto", value_parser = crate::args::device)]
+    #[arg(long, default_value = "auto", value_parser = super::args::device)]
     device: Device,
     /// The source of a T5's random choices
     #[arg(long, default_value_t = 0)]

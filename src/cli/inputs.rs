@@ -3,13 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use retort_rl::envs::EnvSpec;
-use retort_rl::oracles::{Device, Oracle};
-use retort_rl::policies::{Program, Vocabulary};
-use retort_rl::{ActionMode, Actions, Check, Error, Player, Runner};
-
-use crate::args::{ActionsArg, PlayArgs};
-use crate::terminal;
+use super::args::{ActionsArg, PlayArgs};
+use super::terminal;
+use crate::envs::EnvSpec;
+use crate::oracles::{Device, Oracle};
+use crate::policies::{Program, Vocabulary};
+use crate::{ActionMode, Actions, Check, Error, Player, Runner};
 
 impl PlayArgs {
     pub fn runner(&self) -> Runner {
@@ -63,12 +62,12 @@ pub fn read_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
 
 /// Reads a policy that must be able to run in the environment.
 pub fn load_policy(path: &Path, env: &EnvSpec) -> Result<Program, Error> {
-    Ok(retort_rl::load_policy(path, env.spaces())?.program().clone())
+    Ok(crate::load_policy(path, env.spaces())?.program().clone())
 }
 
 /// Loads an oracle, and shows where a model runs and how it is wired up.
 pub fn load_oracle(name: &Path, env: &EnvSpec, device: Device) -> Result<Box<dyn Oracle>, Error> {
-    let oracle = retort_rl::load_oracle(name, env.spaces(), device)?;
+    let oracle = crate::load_oracle(name, env.spaces(), device)?;
     if let Some(placement) = oracle.placement() {
         terminal::note(format_args!("Device: {placement}"));
     }

@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use retort_rl::{Equivalence, Error, OutputFile, Runner, Verdict, Verify};
 
-use crate::args::finite;
-use crate::env_args::EnvArgs;
-use crate::inputs::{load_policy, read_policy, runner_on};
-use crate::{Status, terminal};
+use super::args::finite;
+use super::env_args::EnvArgs;
+use super::inputs::{load_policy, read_policy, runner_on};
+use super::{Status, terminal};
+use crate::{Equivalence, Error, OutputFile, Runner, Verdict, Verify};
 
 #[derive(Args)]
 pub struct VerifyArgs {

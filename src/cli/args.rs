@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
-use retort_rl::oracles::{Device, Runtime};
-use retort_rl::{Check, Language};
 
-use crate::env_args::EnvArgs;
+use super::env_args::EnvArgs;
+use crate::oracles::{Device, Runtime};
+use crate::{Check, Language};
 
 /// Turns a black-box agent into a small readable program, runs it in the agent's place, and checks it.
 ///
@@ -18,30 +18,30 @@ use crate::env_args::EnvArgs;
 #[command(name = "retort", version)]
 pub enum Command {
     /// Distil an oracle into a program, save it, and check it
-    Distill(crate::distill::DistillArgs),
+    Distill(super::distill::DistillArgs),
     /// Play an oracle or a policy, and report its return
     Run(RunArgs),
     /// Compare a policy with an oracle; exit 1 if it is below a minimum
     Check(CheckArgs),
     /// Show why a policy acts, and where it parts from an oracle
-    Explain(crate::explain::ExplainArgs),
+    Explain(super::explain::ExplainArgs),
     /// Prove that a policy always succeeds, or acts as another does; exit 1 if refuted, 3 if undecided
-    Verify(crate::verify::VerifyArgs),
+    Verify(super::verify::VerifyArgs),
     /// Write a policy in another language
     Export(ExportArgs),
     /// Find a program for each piece of a dataset's episodes, as the LibT5 paper does
-    Imitate(crate::imitate::ImitateArgs),
+    Imitate(super::imitate::ImitateArgs),
     /// Learn a library of functions by the LibT5 paper's curriculum, and draw the paper's figures
-    Learn(crate::learn::LearnArgs),
+    Learn(super::learn::LearnArgs),
     /// Write random programs and the prompts that they give, to train a model on
-    Dream(crate::learn::DreamArgs),
+    Dream(super::learn::DreamArgs),
     /// Play an oracle, and store its episodes in a dataset
-    Record(crate::dataset::RecordArgs),
+    Record(super::dataset::RecordArgs),
     /// Describe, merge, export or import datasets
-    Dataset(crate::dataset::DatasetArgs),
+    Dataset(super::dataset::DatasetArgs),
     /// Train an agent to distil, or a T5
     #[cfg(feature = "train")]
-    Train(crate::train::TrainArgs),
+    Train(super::train::TrainArgs),
     /// Train an agent to distil, or a T5 (needs a build with the `train` feature)
     #[cfg(not(feature = "train"))]
     #[command(disable_help_flag = true)]
@@ -54,6 +54,14 @@ pub enum Command {
         /// Print one JSON object
         #[arg(long)]
         json: bool,
+    },
+    /// Print a script that completes commands, options and environment ids
+    ///
+    /// For bash, add this to ~/.bashrc: eval "$(retort completions bash)"
+    Completions {
+        /// The shell to write it for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
     },
 }
 

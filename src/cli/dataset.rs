@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use retort_rl::{Dataset, DatasetError, Error, Record, Runner, Seeds};
 
-use crate::args::PlayArgs;
-use crate::inputs::{load_oracle, stop_on_ctrl_c};
-use crate::{Status, terminal};
+use super::args::PlayArgs;
+use super::inputs::{load_oracle, stop_on_ctrl_c};
+use super::{Status, terminal};
+use crate::{Dataset, DatasetError, Error, Record, Runner, Seeds};
 
 #[derive(Args)]
 pub struct RecordArgs {

@@ -1,10 +1,10 @@
 //! `--env` and `--env-arg`, which clap's derive cannot pair: each keyword belongs to the `--env` before it.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use retort_rl::envs::{self, EnvSpec};
-use retort_rl::{Dataset, Error};
 
-use crate::terminal;
+use super::terminal;
+use crate::envs::{self, EnvSpec};
+use crate::{Dataset, Error};
 
 const DEFAULT: &str = "MultiGrid-PerfectMazeMedium-v0";
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use clap::{Args, Subcommand, ValueEnum};
-use retort_rl::{Error, OutputFile, Stop};
 use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, Trainer};
 
-use crate::args::count;
-use crate::env_args::EnvArgs;
-use crate::{Status, terminal};
+use super::args::count;
+use super::env_args::EnvArgs;
+use super::{Status, terminal};
+use crate::{Error, OutputFile, Stop};
 
 /// One environment needs far fewer steps than ACCEL's curriculum.
 const PPO_STEPS: u64 = 5_000_000;
@@ -44,7 +44,7 @@ enum Method {
         run: RunOptions,
     },
     /// Train a T5 to write programs, on the prompts of random ones
-    T5(crate::train_t5::T5Args),
+    T5(super::train_t5::T5Args),
 }
 
 #[derive(Args)]
