@@ -58,7 +58,7 @@ impl OutputFile {
             number += 1;
             let [stem, extension] =
                 [self.path.file_stem(), self.path.extension()].map(Option::unwrap_or_default);
-            path.set_file_name(format!("{}-{number}.{}", stem.display(), extension.display()));
+            path.set_file_name([stem, extension].join(format!("-{number}.").as_ref()));
         }
     }
 }

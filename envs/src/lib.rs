@@ -9,6 +9,9 @@ mod graph;
 mod instances;
 mod keywords;
 mod level;
+// For the crates that read files.
+#[doc(hidden)]
+pub mod input;
 mod minigrid;
 mod mixture;
 mod observation;

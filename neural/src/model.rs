@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fmt, io};
 
+use retort_envs::input;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
@@ -16,6 +17,8 @@ const MANIFEST: &str = "model.json";
 const GRAPHS: [&str; 2] = ["encoder.onnx", "decoder.onnx"];
 const SHAPE: &str = "shape";
 const TOKENIZER: &str = "tokenizer.json";
+const MAX_GRAPH_BYTES: u64 = 2 << 30;
+const MAX_JSON_BYTES: u64 = 64 << 20;
 
 /// A T5 that is ready to be sampled from: its encoder and its decoder's step in ONNX, and its tokenizer.
 #[derive(Clone)]
@@ -51,7 +54,8 @@ impl T5Model {
 
     /// Reads a folder that holds a model's [`files`](Self::files).
     pub fn load(folder: &Path) -> Result<Self, NeuralError> {
-        Self::read(folder, |name| std::fs::read(folder.join(name)))
+        let limit = |name: &str| if GRAPHS.contains(&name) { MAX_GRAPH_BYTES } else { MAX_JSON_BYTES };
+        Self::read(folder, |name| input::read(&folder.join(name), limit(name)))
     }
 
     /// Reads [`files`](Self::files) that are in memory, such as those built into a program.
@@ -78,7 +82,9 @@ impl T5Model {
         };
         let tokenizer = match &manifest.words {
             Some(words) => Tokenizer::from_words(words),
-            None => Tokenizer::from_json(String::from_utf8_lossy(&checked(TOKENIZER)?).into()),
+            None => Tokenizer::from_json(
+                input::text(&checked(TOKENIZER)?).map_err(|error| fault(TOKENIZER, &error))?,
+            ),
         };
         let graphs = [checked(GRAPHS[0])?, checked(GRAPHS[1])?];
         let model = tokenizer.and_then(|tokenizer| Self::new(manifest.shape, tokenizer, graphs));
@@ -131,9 +137,9 @@ fn shape_checksum(shape: &Shape) -> u32 {
 }
 
 impl Manifest {
-    fn parse(text: &[u8]) -> Result<Self, String> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let value: serde_json::Value = serde_json::from_slice(text).map_err(|error| error.to_string())?;
+    fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let text = input::text(bytes).map_err(|error| error.to_string())?;
+        let value: serde_json::Value = serde_json::from_str(&text).map_err(|error| error.to_string())?;
         match value["format"].as_u64() {
             Some(FORMAT) => serde_json::from_value(value).map_err(|error| error.to_string()),
             Some(other) => Err(format!("it has format {other}, and this version of Retort reads {FORMAT}")),

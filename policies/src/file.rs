@@ -1,9 +1,8 @@
 //! Policy files: the program, a line of `---`, then its format version and vocabulary in TOML.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
+use retort_envs::input;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -76,9 +75,7 @@ impl PolicyFile {
         let (path, fallback) = (path.as_ref(), fallback.into());
         let read = || {
             let notation = Notation::of(path).ok_or(PolicyError::Extension)?;
-            let mut text = String::new();
-            File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_string(&mut text)?;
-            Self::parse(&text, notation, fallback)
+            Self::parse(&input::read_text(path, limits::FILE_BYTES as u64)?, notation, fallback)
         };
         read().map_err(|cause| PolicyError::File { path: path.into(), cause: Box::new(cause) })
     }
@@ -92,7 +89,7 @@ impl PolicyFile {
         if text.len() > limits::FILE_BYTES {
             return Err(PolicyError::Program("the text is longer than the limit of 1 MiB".into()));
         }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = input::plain(text);
         let lines: Vec<&str> = text.lines().collect();
         let prefix = notation.footer_prefix();
         let split = lines.iter().position(|line| line.trim().trim_start_matches(prefix).trim() == SEPARATOR);
@@ -182,6 +179,10 @@ fn read_toml<T: DeserializeOwned>(toml: &str, separator: usize) -> Result<T, Pol
     toml::from_str(toml).map_err(|error| {
         let start = error.span().map_or(0, |span| span.start).max(separator);
         let at = Position::after(toml.get(..start).unwrap_or(toml));
-        at.error(format!("in the settings after `{SEPARATOR}`: {}", error.message()))
+        at.error(format!(
+            "in the settings after `{SEPARATOR}`: {}{}",
+            error.message(),
+            input::lookalike(toml, start)
+        ))
     })
 }

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use retort_envs::input;
 use retort_policies::Expr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::Value;
@@ -11,6 +12,7 @@ use super::Curriculum;
 use crate::{Episode, Error, Functions, Grammar, Method, OutputFile, Score, Task};
 
 const FORMAT: u64 = 1;
+const MAX_BYTES: u64 = 256 << 20;
 const FILE: &str = "checkpoint.json";
 
 /// What one run of the [`Curriculum`] gave.
@@ -110,14 +112,14 @@ impl Learned {
     pub fn load(folder: &Path) -> Result<Option<Self>, Error> {
         let path = folder.join(FILE);
         let fault = |fault: String| Error::Unreadable { path: path.clone(), fault };
-        let bytes = match std::fs::read(&path) {
+        let text = match input::read_text(&path, MAX_BYTES) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Ok(None);
             }
             read => read.map_err(|error| fault(error.to_string()))?,
         };
         let not_one = |error: serde_json::Error| fault(format!("not a checkpoint: {error}"));
-        let value: Value = serde_json::from_slice(&bytes).map_err(not_one)?;
+        let value: Value = serde_json::from_str(&text).map_err(not_one)?;
         match &value["format"] {
             format if *format == FORMAT => serde_json::from_value(value).map_err(not_one),
             other => Err(fault(format!(

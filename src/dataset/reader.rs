@@ -39,7 +39,7 @@ impl Dataset {
 
     fn load(path: &Path, check: fn(&mut Index, &File) -> Result<(), DatasetError>) -> Result<Self, Error> {
         let read = || {
-            let file = File::open(path)?;
+            let file = retort_envs::input::open(path)?;
             let mut index = Index::read(&file)?;
             check(&mut index, &file)?;
             Ok(Self::new(path, file, index))

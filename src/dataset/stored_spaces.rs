@@ -3,7 +3,7 @@
 use retort_envs::{ActionSpace, BoxSpace, DType, Discrete, ObservationSpace, Space, Spaces, ViewSpace};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-const MAX_FIELDS: usize = 1024;
+pub const MAX_FIELDS: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 struct StoredSpaces {

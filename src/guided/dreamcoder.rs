@@ -106,7 +106,8 @@ impl Method for DreamCoder {
     fn load(&mut self, folder: &Path) -> Result<(), Error> {
         let path = folder.join(files::RECOGNIZER);
         let unreadable = |fault: String| Error::Unreadable { path: path.clone(), fault };
-        let onnx = std::fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
+        let onnx = retort_envs::input::read(&path, files::MAX_RECOGNIZER_BYTES)
+            .map_err(|error| unreadable(error.to_string()))?;
         Recognizer::new(&onnx).map_err(|error| unreadable(error.to_string()))?;
         self.trained = Some((onnx, Functions::load(folder.join(files::LIBRARY))?));
         Ok(())

@@ -7,6 +7,9 @@ use crate::{Error, Functions, OutputFile};
 pub(super) const LIBRARY: &str = "library.toml";
 pub(super) const RECOGNIZER: &str = "recognizer.onnx";
 
+/// The most bytes that are read for a recognizer.
+pub(super) const MAX_RECOGNIZER_BYTES: u64 = 2 << 30;
+
 /// The name and contents of each file, with the library first.
 pub(super) type Shipped = &'static [(&'static str, &'static [u8])];
 
@@ -23,7 +26,8 @@ pub(super) static CODET5: Shipped =
 pub(super) static DREAMCODER: Shipped = shipped!("dreamcoder": "library.toml", "recognizer.onnx");
 
 pub(super) fn shipped_library(files: Shipped) -> Result<Functions, Error> {
-    Functions::parse(&String::from_utf8_lossy(files[0].1))
+    (retort_envs::input::text(files[0].1).map_err(|error| error.to_string()))
+        .and_then(|text| Functions::parse(&text))
         .map_err(|fault| Error::Unreadable { path: LIBRARY.into(), fault })
 }
 

@@ -141,7 +141,14 @@ impl Method for T5Method {
     }
 
     fn settings(&self) -> String {
-        format!("{} samples, seed {}, {:?}", self.samples, self.seed, self.recipe)
+        // Checkpoints store this text. A later setting must add nothing to it at the value that earlier runs had.
+        let Recipe { pretrained, width, dreams: [first, later], epochs, paper_dreams } = &self.recipe;
+        let start = pretrained.clone().unwrap_or_else(|| format!("width {width}"));
+        let sort = if *paper_dreams { "plain" } else { "restless" };
+        format!(
+            "{} samples, seed {}, {start}, {first} and then {later} {sort} dreams, {} and then {} epochs",
+            self.samples, self.seed, epochs[0], epochs[1]
+        )
     }
 
     fn uses_library(&self) -> bool {

@@ -77,7 +77,7 @@ impl T5Method {
         let mut trainer = T5Trainer::new(t5, &examples, course, self.device, runner.thread_count())?;
         if let Some(path) = lesson.checkpoint.filter(|path| path.exists()) {
             let unreadable = |fault: String| Error::Unreadable { path: path.into(), fault };
-            let saved = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
+            let saved = retort_train::read_checkpoint(path).map_err(|error| unreadable(error.to_string()))?;
             trainer = trainer.resume(&saved).map_err(|error| unreadable(error.to_string()))?;
         }
         runner.report(Progress::Placed(&trainer.placement()));

@@ -1,10 +1,10 @@
 //! Libraries as TOML.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use retort_envs::input;
 use retort_policies::{Function, Head, Type, Vocabulary};
 use serde::{Deserialize, Serialize};
 
@@ -42,11 +42,9 @@ struct Versioned {
 impl Functions {
     /// Reads a library file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, mut text) = (path.as_ref(), String::new());
-        let read =
-            std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
-        (read.map_err(|error| error.to_string()))
-            .and_then(|_| Self::parse(&text))
+        let path = path.as_ref();
+        (input::read_text(path, MOST_BYTES).map_err(|error| error.to_string()))
+            .and_then(|text| Self::parse(&text))
             .map_err(|fault| Error::Unreadable { path: path.into(), fault })
     }
 
@@ -54,15 +52,17 @@ impl Functions {
         if text.len() as u64 > MOST_BYTES {
             return Err("a library is at most 4 MiB".into());
         }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let not_one = |error: toml::de::Error| format!("not a library: {}", error.to_string().trim_end());
-        let Versioned { format } = toml::from_str(&text).map_err(not_one)?;
+        let not_one = |error: toml::de::Error| {
+            let hint = error.span().map(|span| input::lookalike(text, span.start)).unwrap_or_default();
+            format!("not a library: {}{hint}", error.to_string().trim_end())
+        };
+        let Versioned { format } = toml::from_str(text).map_err(not_one)?;
         if format != FORMAT {
             return Err(format!(
                 "the library has format version {format}, but this release reads version {FORMAT}"
             ));
         }
-        let Stored { function, uses, vocabulary, .. } = toml::from_str(&text).map_err(not_one)?;
+        let Stored { function, uses, vocabulary, .. } = toml::from_str(text).map_err(not_one)?;
         vocabulary.check().map_err(|error| error.to_string())?;
         let (mut library, mut symbols) = (Self { vocabulary, functions: Vec::new(), uses }, 0);
         for entry in function {

@@ -1,5 +1,8 @@
 //! The envelope of a checkpoint: a signature, a version, a checksum, and then the contents as `postcard`.
 
+use std::io;
+use std::path::Path;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -7,6 +10,23 @@ use crate::TrainError;
 
 const SIGNATURE: &[u8] = b"retort checkpoint\n";
 const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 8 << 30;
+
+/// The text by which a checkpoint knows its run: a line for each of these variables, under its name.
+///
+/// It is stored, so a later setting must be left out at the value that earlier runs had. Callers take their
+/// structs apart in full, so that a new field does not compile until that is seen to.
+macro_rules! settings_text {
+    ($($name:ident),+) => {
+        [$(format!("{}: {}\n", stringify!($name), $name)),+].concat()
+    };
+}
+pub(crate) use settings_text;
+
+/// The bytes of a checkpoint's file, for a trainer's `resume`.
+pub fn read_checkpoint(path: &Path) -> io::Result<Vec<u8>> {
+    retort_envs::input::read(path, MAX_BYTES)
+}
 
 pub(crate) fn seal(contents: &impl Serialize) -> Result<Vec<u8>, TrainError> {
     let body = postcard::to_allocvec(contents).map_err(|error| fault(format!("cannot be made: {error}")))?;
@@ -36,8 +56,8 @@ pub(crate) fn damaged() -> TrainError {
 
 /// Fails at the first line in which two runs' descriptions differ.
 pub(crate) fn same_run(saved: &str, asked: &str) -> Result<(), TrainError> {
-    let tidy = |line: &str| line.trim_matches([' ', ',']).to_string();
-    match saved.lines().map(tidy).zip(asked.lines().map(tidy)).find(|(saved, asked)| saved != asked) {
+    let [saved, asked] = [saved, asked].map(|text| text.lines().chain(["no more settings"]));
+    match saved.zip(asked).find(|(saved, asked)| saved != asked) {
         Some((saved, asked)) => Err(fault(format!("is of a run with `{saved}`, not `{asked}`"))),
         None => Ok(()),
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::TrainError;
 use crate::adam::Adam;
-use crate::checkpoint::{damaged, open, same_run, seal};
+use crate::checkpoint::{damaged, open, same_run, seal, settings_text};
 use crate::error::require;
 use crate::math::dot;
 use crate::seeds::{Stream, stream};
@@ -100,7 +100,7 @@ struct Saved {
 }
 
 impl Timetable {
-    /// `subject` describes the network and the examples.
+    /// `subject` is the `settings_text!` of the network and the examples.
     pub fn new(course: Course, subject: &str, examples: usize, weights: usize) -> Result<Self, TrainError> {
         require(examples > 0, "there are no examples to learn from")?;
         require(course.epochs > 0 && course.batch > 0, "the epochs and the batch must be at least 1")?;
@@ -108,7 +108,13 @@ impl Timetable {
             course.learning_rate > 0.0 && course.learning_rate <= 1.0,
             "the learning rate must be in (0, 1]",
         )?;
-        let description = format!("{subject}\n{examples} examples\n{course:#?}");
+        let Course { epochs, batch, optimiser, learning_rate, seed } = course;
+        let optimiser = match optimiser {
+            Optimiser::Adam => "adam",
+            Optimiser::Muon => "muon",
+        };
+        let description =
+            subject.to_owned() + &settings_text!(examples, epochs, batch, optimiser, learning_rate, seed);
         Ok(Self { course, examples, description, updates: 0, batches: None, adam: Adam::new(weights) })
     }
 

@@ -37,6 +37,7 @@ mod trainer;
 
 pub use accel::Accel;
 pub use agent::{Agent, Decision, Memory};
+pub use checkpoint::read_checkpoint;
 pub use course::{Course, Optimiser, Progress};
 pub use error::TrainError;
 pub use network::Architecture;

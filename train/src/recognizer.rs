@@ -3,6 +3,7 @@
 use retort_neural::Recognizer;
 use retort_oracles::graph_writer::{Element, GraphWriter};
 
+use crate::checkpoint::settings_text;
 use crate::course::{EPSILON, Timetable};
 use crate::error::require;
 use crate::math::{Floats, choice_loss};
@@ -85,8 +86,8 @@ impl<'a> RecognizerTrainer<'a> {
         ];
         let values = Floats::from(&layout.first_values(&mut stream(course.seed, Stream::Weights, 0))[..]);
         let weights = Weights { values, transposed: Floats::zeros(layout.len) };
-        let subject =
-            format!("a recognizer of {features}, {units} and {productions}\ndata {:08x}", digest.finalize());
+        let data = digest.finalize();
+        let subject = settings_text!(features, units, productions, data);
         Ok(Self {
             lessons,
             layers,

@@ -1,16 +1,15 @@
 //! Levels as text: a drawing, with optional settings, a legend and comments.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
 use super::Level;
 use super::{Cell, Colour, Kind};
-use crate::EnvError;
 use crate::keywords::Keywords;
+use crate::{EnvError, input};
 
+const FORMAT: &str = "1";
 const MAX_BYTES: u64 = 1 << 20;
 
 /// The agent, by direction.
@@ -54,14 +53,9 @@ impl Level {
     /// Reads a level file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, EnvError> {
         let path = path.as_ref();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        let text = input::read_text(path, MAX_BYTES)
             .map_err(|cause| EnvError::UnreadableLevel { file: path.into(), cause })?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(EnvError::InvalidLevel(format!("{} is larger than 1 MiB", path.display())));
-        }
-        String::from_utf8_lossy(&bytes).parse().map_err(|mut error| {
+        text.parse().map_err(|mut error| {
             if let EnvError::LevelSyntax { file, .. } = &mut error {
                 *file = Some(path.into());
             }
@@ -74,13 +68,21 @@ impl FromStr for Level {
     type Err = EnvError;
 
     fn from_str(text: &str) -> Result<Self, EnvError> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = input::plain(text);
         let (mut rows, mut settings, mut legend) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, whole) in (1..).zip(text.split(['\n', '\r'])) {
+        for (number, whole) in (1..).zip(text.lines()) {
             let text = whole.split_once("//").map_or(whole, |(text, _)| text).trim();
             let line = Line { number, indent: whole.chars().take_while(|c| c.is_whitespace()).count(), text };
             match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
                 _ if text.is_empty() => {}
+                // People draw these files, so one that states no version has the first.
+                Some((name, FORMAT)) if name.eq_ignore_ascii_case("format") => {}
+                Some((name, other)) if name.eq_ignore_ascii_case("format") => {
+                    let fault = format!(
+                        "the level has format version {other}, but this release reads version {FORMAT}"
+                    );
+                    return Err(line.error(0, fault));
+                }
                 Some((name, value)) if name.starts_with(char::is_alphanumeric) => match name.parse() {
                     Ok(symbol) => legend.push(read_legend(line, symbol, value, &legend)?),
                     Err(_) => settings.push((line, [(name.to_lowercase(), value.to_string())])),
@@ -140,7 +142,8 @@ fn unknown_symbol(symbol: char) -> String {
         '\0' | char::REPLACEMENT_CHARACTER => "this is not UTF-8 text".into(),
         _ if symbol.is_whitespace() => "a space inside the drawing; write `.` for an empty cell".into(),
         _ => format!(
-            "unknown character {symbol:?}; use # . G L K D ? > v < ^ or a letter such as `b = blue ball`"
+            "unknown character {symbol:?}; use # . G L K D ? > v < ^ or a letter such as `b = blue ball`{}",
+            input::lookalike(&symbol.to_string(), 0)
         ),
     }
 }
@@ -202,6 +205,7 @@ fn read_drawing(rows: &[Line<'_>], legend: &[(char, Cell)]) -> Result<Level, Env
 /// The text of a level file. The agent's mark hides the cell under it, which reads back as empty.
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "format = {FORMAT}")?;
         writeln!(f, "agent_view_size = {}", self.settings.agent_view_size)?;
         writeln!(f, "max_steps = {}", self.settings.max_steps)?;
         writeln!(f, "see_through_walls = {}", self.settings.see_through_walls)?;

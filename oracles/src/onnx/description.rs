@@ -3,15 +3,27 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::de::{DeserializeOwned, IntoDeserializer};
+use retort_envs::input::lookalike;
+use serde::de::{DeserializeOwned, IgnoredAny, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
+
+const FORMAT: i64 = 1;
+pub(super) const MAX_BYTES: u64 = 4 << 20;
+
+/// People write these files, so one that states no version has the first.
+#[derive(Deserialize)]
+struct Versioned {
+    format: Option<i64>,
+}
 
 /// Whatever it leaves out is bound automatically.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Description {
-    pub model: PathBuf,
-    pub trace: Option<PathBuf>,
+    #[serde(default, rename = "format")]
+    _format: IgnoredAny,
+    pub model: Location,
+    pub trace: Option<Location>,
     pub trace_tolerance: Option<Finite>,
     /// The model has a recurrent layer that is not meant to remember anything between steps.
     #[serde(default)]
@@ -102,6 +114,22 @@ pub(super) enum OutputKind {
     Action,
 }
 
+/// A path, in which Windows' separator is one on every system.
+#[derive(Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Location(pub PathBuf);
+
+impl TryFrom<String> for Location {
+    type Error = &'static str;
+
+    fn try_from(path: String) -> Result<Self, Self::Error> {
+        match path.contains(char::is_control) {
+            true => Err("a backslash in double quotes starts an escape: write the path in single quotes"),
+            false => Ok(Self(path.replace('\\', "/").into())),
+        }
+    }
+}
+
 /// A number that is neither NaN nor infinite.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "f64")]
@@ -149,8 +177,20 @@ fn any_case<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> 
 
 impl Description {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let description: Self =
-            toml::from_str(text).map_err(|error| error.to_string().trim_end().to_string())?;
+        if text.len() as u64 > MAX_BYTES {
+            return Err("a description is at most 4 MiB".into());
+        }
+        let malformed = |error: toml::de::Error| {
+            let hint = error.span().map(|span| lookalike(text, span.start)).unwrap_or_default();
+            format!("{}{hint}", error.to_string().trim_end())
+        };
+        let Versioned { format } = toml::from_str(text).map_err(malformed)?;
+        if let Some(format) = format.filter(|&format| format != FORMAT) {
+            return Err(format!(
+                "the description has format version {format}, but this release reads version {FORMAT}"
+            ));
+        }
+        let description: Self = toml::from_str(text).map_err(malformed)?;
         for (name, spec) in &description.inputs {
             spec.check().map_err(|fault| format!("input `{name}` {fault}"))?;
         }

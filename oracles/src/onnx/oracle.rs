@@ -1,13 +1,11 @@
-use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
+use std::{fmt, io};
 
-use retort_envs::Spaces;
+use retort_envs::{Spaces, input};
 
 use super::actor::OnnxActor;
 use super::binding::Binding;
-use super::description::Description;
+use super::description::{self, Description};
 use super::graph::{Graph, MAX_MODEL_BYTES};
 use super::ladder::Ladder;
 use super::rung::Rung;
@@ -15,7 +13,6 @@ use super::{Device, Runtime, trace};
 use crate::{Actor, Oracle, OracleError, ScoreKind, Wiring};
 
 const ACCEL: &[u8] = include_bytes!("../../models/accel.onnx");
-const MAX_TEXT_BYTES: u64 = 256 << 20;
 
 /// An agent in an ONNX file, bound to one environment's spaces.
 ///
@@ -55,18 +52,25 @@ impl OnnxOracle {
         let is_described = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let invalid = |fault| OracleError::Description { path: path.into(), fault };
         let mut description = if is_described {
-            Description::parse(&read_text(path)?).map_err(invalid)?
+            Description::parse(&input::read_text(path, description::MAX_BYTES).map_err(unreadable(path))?)
+                .map_err(invalid)?
         } else {
             Description::default()
         };
-        let model = if is_described { path.with_file_name(&description.model) } else { path.into() };
-        let mut oracle =
-            Self::new(&read(&model, MAX_MODEL_BYTES)?, &mut description, spaces, (path, &model), device)?;
+        let model = if is_described { path.with_file_name(&description.model.0) } else { path.into() };
+        let mut oracle = Self::new(
+            &input::read(&model, MAX_MODEL_BYTES).map_err(unreadable(&model))?,
+            &mut description,
+            spaces,
+            (path, &model),
+            device,
+        )?;
         if let Some(trace) = &description.trace {
-            let path = path.with_file_name(trace);
+            let path = path.with_file_name(&trace.0);
+            let text = input::read_text(&path, trace::MAX_BYTES).map_err(unreadable(&path))?;
             let tolerance =
                 description.trace_tolerance.map_or(trace::DEFAULT_TOLERANCE, |tolerance| tolerance.0);
-            trace::confirm(&read_text(&path)?, tolerance, &oracle.binding, &oracle.rungs, spaces)
+            trace::confirm(&text, tolerance, &oracle.binding, &oracle.rungs, spaces)
                 .map_err(|fault| OracleError::Trace { path, fault })?;
             oracle.wiring.iter_mut().for_each(|wiring| wiring.confirmed = true);
         }
@@ -178,24 +182,6 @@ impl fmt::Debug for OnnxOracle {
     }
 }
 
-fn read(path: &Path, limit: u64) -> Result<Vec<u8>, OracleError> {
-    let read = || {
-        // Checked before opening, which would wait for ever on a pipe.
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > limit {
-            return Err(io::Error::other(format!("it is larger than {} MiB", limit.div_ceil(1 << 20))));
-        }
-        let mut bytes = Vec::new();
-        File::open(path)?.read_to_end(&mut bytes).map(|_| bytes)
-    };
-    read().map_err(|cause| OracleError::Read { path: path.into(), cause })
-}
-
-fn read_text(path: &Path) -> Result<String, OracleError> {
-    let bytes = read(path, MAX_TEXT_BYTES)?;
-    let text = std::str::from_utf8(&bytes).map(|text| text.trim_start_matches('\u{feff}').into());
-    text.map_err(|_| OracleError::Read { path: path.into(), cause: io::Error::other("it is not UTF-8 text") })
+fn unreadable(path: &Path) -> impl Fn(io::Error) -> OracleError {
+    |cause| OracleError::Read { path: path.into(), cause }
 }

@@ -1,5 +1,6 @@
 //! Confirms a binding against steps recorded by the user's own code.
 
+use retort_envs::input::lookalike;
 use retort_envs::{Field, ObservationSpace, Observations, Space, Spaces};
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,6 +12,7 @@ use super::probe::write_field;
 use super::rung::Rung;
 use crate::{Choices, Cue, Turn};
 
+pub(super) const MAX_BYTES: u64 = 64 << 20;
 pub(super) const DEFAULT_TOLERANCE: f64 = 1e-3;
 /// Below these, a wrong binding passes too easily.
 const MIN_SCORED_STEPS: usize = 10;
@@ -43,9 +45,10 @@ pub(super) fn confirm(
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
         let step: Step = serde_json::from_str(line).map_err(|error| {
             format!(
-                "line {} is not a step: {}",
+                "line {} is not a step: {}{}",
                 index + 1,
-                error.to_string().replace("at line 1 column", "at column")
+                error.to_string().replace("at line 1 column", "at column"),
+                lookalike(line, 0)
             )
         })?;
         let cue = match steps.last() {
@@ -63,7 +66,7 @@ pub(super) fn confirm(
         };
         replay()
             .map_err(|fault| format!("line {} (step {in_episode} of its episode): {fault}", index + 1))?;
-        steps.push(step);
+        steps.push(Step { observation: Value::Null, ..step });
     }
     let is_scored = steps.iter().filter(|step| step.scores.is_some()).count() >= MIN_SCORED_STEPS;
     let varies = steps.windows(2).any(|pair| match (&pair[0].scores, &pair[1].scores) {

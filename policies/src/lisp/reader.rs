@@ -1,3 +1,5 @@
+use retort_envs::input::lookalike;
+
 use super::primitives::PRIMITIVES;
 use super::{Constant, Node, Term};
 use crate::error::suggestion;
@@ -104,7 +106,8 @@ impl<'a> Reader<'a> {
             let kinds = self.vocabulary.view().into_iter().flat_map(|view| &view.cells.channels[0].words);
             let primitives = PRIMITIVES.iter().map(|(_, name, _)| (*name).to_owned());
             let hint =
-                suggestion(word, primitives.chain(actions).chain(kinds.map(|kind| format!("{kind}-obj"))));
+                suggestion(word, primitives.chain(actions).chain(kinds.map(|kind| format!("{kind}-obj"))))
+                    + &lookalike(word, 0);
             let word: String = word.escape_debug().take(60).collect();
             at.error(format!("expected a primitive, a constant or a variable, found `{word}`{hint}"))
         })

@@ -16,6 +16,8 @@ pub use region::Region;
 pub mod limits {
     /// The bytes in a policy file.
     pub const FILE_BYTES: usize = 1 << 20;
+    /// The bytes in a name.
+    pub const NAME_BYTES: usize = 1000;
     /// The tests in a program.
     pub const TESTS: usize = 4096;
     /// The rules that one decision may have to try.

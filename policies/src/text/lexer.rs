@@ -1,4 +1,6 @@
-use crate::{PolicyError, Position};
+use retort_envs::input::lookalike;
+
+use crate::{PolicyError, Position, limits};
 
 const SYMBOLS: [&str; 13] = ["->", ">=", "<=", ">", "<", "=", "(", ")", ",", ":", "*", "+", "-"];
 
@@ -29,8 +31,9 @@ fn starts_word(letter: char) -> bool {
     letter.is_alphabetic() || letter == '_'
 }
 
+/// An accent may be a character of its own, after its letter.
 fn continues_word(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '[' | ']')
+    letter.is_alphanumeric() || matches!(letter, '_' | '[' | ']' | '\u{300}'..='\u{36f}')
 }
 
 /// Whether a name reads as one word, or as one whole number, without quotes.
@@ -48,8 +51,19 @@ pub(crate) fn quote(text: &str) -> String {
 pub(crate) fn read_quoted(rest: &str, at: Position) -> Result<(String, usize), PolicyError> {
     let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
     match strings.next() {
-        Some(Ok(text)) => Ok((text, strings.byte_offset())),
-        _ => Err(at.error("expected a name in double quotes that closes on its line")),
+        Some(Ok(text)) => short(&text, at).map(|()| (text, strings.byte_offset())),
+        _ => Err(at.error(format!(
+            "expected a name in double quotes that closes on its line{}",
+            lookalike(rest, 0)
+        ))),
+    }
+}
+
+/// A name is copied wherever it is used, so a long one would multiply.
+fn short(name: &str, at: Position) -> Result<(), PolicyError> {
+    match name.len() {
+        ..=limits::NAME_BYTES => Ok(()),
+        _ => Err(at.error(format!("past the limit of {} bytes in a name", limits::NAME_BYTES))),
     }
 }
 
@@ -84,12 +98,14 @@ impl Tokens {
                         Some(symbol) => plain(Kind::Symbol, symbol.len()),
                         None => {
                             return Err(at.error(format!(
-                                "expected a word, a number or one of {}, found {first:?}",
-                                SYMBOLS.join(" ")
+                                "expected a word, a number or one of {}, found {first:?}{}",
+                                SYMBOLS.join(" "),
+                                lookalike(rest, 0)
                             )));
                         }
                     },
                 };
+                token.iter().try_for_each(|(_, text)| short(text, at))?;
                 tokens.extend(token.map(|(kind, text)| Token { kind, text, at }));
                 at.column += rest[..length].chars().count();
                 rest = &rest[length..];
@@ -150,9 +166,10 @@ impl Tokens {
             Kind::LineEnd => "the end of the line".into(),
             Kind::TextEnd => "the end of the program".into(),
             _ => format!(
-                "`{}`{}",
+                "`{}`{}{}",
                 text.escape_debug().take(60).collect::<String>(),
-                crate::error::suggestion(text, known)
+                crate::error::suggestion(text, known),
+                lookalike(text, 0)
             ),
         };
         at.error(format!("expected {what}, found {found}"))

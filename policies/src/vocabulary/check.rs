@@ -12,9 +12,13 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
 
 fn require_distinct<'a>(what: &str, names: impl IntoIterator<Item = &'a String>) -> Result<(), String> {
     let mut seen = HashSet::new();
-    names
-        .into_iter()
-        .try_for_each(|name| require(seen.insert(name), || format!("two {what} are named {name:?}")))
+    names.into_iter().try_for_each(|name| {
+        let most = limits::NAME_BYTES;
+        require(name.len() <= most, || {
+            format!("one of the {what} is past the limit of {most} bytes in a name")
+        })?;
+        require(seen.insert(name), || format!("two {what} are named {name:?}"))
+    })
 }
 
 impl Vocabulary {

@@ -5,7 +5,7 @@ use bytemuck::cast_slice_mut;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use hdf5_pure::{AttrValue, Group};
-use retort_envs::{Discrete, Env, Field, Space, Spaces, Step};
+use retort_envs::{Discrete, Env, Field, Space, Spaces, Step, input};
 use serde_json::Value;
 
 use super::{BEST_ACTIONS, EPISODES, FOLDER, HEADER_KEY, METADATA, SCORES, SOLVED, START};
@@ -53,14 +53,10 @@ struct Source {
 }
 
 fn read_metadata(folder: &Path) -> Result<Value, DatasetError> {
-    let path = folder.join(METADATA);
-    let size =
-        path.metadata().map_err(|error| refusal(format!("not a Minari dataset: {METADATA}: {error}")))?.len();
-    if size > MAX_METADATA_BYTES {
-        return Err(refusal(format!("{METADATA} is over 64 MiB")));
-    }
-    let metadata = python_json::parse(&std::fs::read_to_string(path)?)
-        .map_err(|error| refusal(format!("{METADATA} is not JSON: {error}")))?;
+    let text = input::read_text(&folder.join(METADATA), MAX_METADATA_BYTES)
+        .map_err(|error| refusal(format!("not a Minari dataset: {METADATA}: {error}")))?;
+    let metadata =
+        python_json::parse(&text).map_err(|error| refusal(format!("{METADATA} is not JSON: {error}")))?;
     match &metadata["data_format"] {
         format if format == "hdf5" => Ok(metadata),
         other => Err(refusal(format!("its data_format is {other}, and only \"hdf5\" can be imported"))),
@@ -76,7 +72,9 @@ fn embedded(metadata: &Value, key: &str) -> Result<Value, DatasetError> {
 /// The groups of the episodes, in the order of their ids.
 fn episode_groups(folder: &Path, metadata: &Value) -> Result<Vec<Group>, DatasetError> {
     let unreadable = |error| refusal(format!("cannot read {EPISODES}: {error}"));
-    let file = hdf5_pure::File::open_streaming(folder.join(EPISODES)).map_err(unreadable)?;
+    let path = folder.join(EPISODES);
+    input::open(&path).map_err(|error| refusal(format!("cannot read {EPISODES}: {error}")))?;
+    let file = hdf5_pure::File::open_streaming(path).map_err(unreadable)?;
     let mut groups: HashMap<String, Group> = file.root().iter_groups().map_err(unreadable)?.collect();
     let count = metadata["total_episodes"].as_u64().unwrap_or(groups.len() as u64);
     let take = |id| {
@@ -93,7 +91,7 @@ impl Source {
         let metadata = read_metadata(folder)?;
         let action = spaces::read_actions(&embedded(&metadata, "action_space")?)?;
         let observations = embedded(&metadata, "observation_space")?;
-        let leaves = spaces::leaves(&observations, "observations");
+        let leaves = spaces::leaves(&observations)?;
         let episodes = episode_groups(folder, &metadata)?;
         let (header, judge) = if let Some(own) = metadata[HEADER_KEY].as_str() {
             (serde_json::from_str(own).map_err(|error| DatasetError::Header(error.to_string()))?, None)

@@ -7,9 +7,13 @@ use serde_json::{Value, json};
 
 use super::{arrays, python_json, refusal};
 use crate::dataset::DatasetError;
+use crate::dataset::stored_spaces::MAX_FIELDS;
 
 /// The most values that a discrete or text space may have, since each has a label.
 const MAX_VALUES: usize = 1 << 16;
+/// The same, for all the discrete spaces of an observation together.
+const MAX_LABELS: usize = 1 << 20;
+const MAX_PATH_BYTES: usize = 1000;
 
 pub fn write_actions(actions: &Discrete) -> String {
     json!({"type": "Discrete", "dtype": "int64", "start": 0, "n": actions.count()}).to_string()
@@ -72,16 +76,31 @@ pub struct Leaf<'a> {
 }
 
 /// The arrays of a space. Nested dictionaries and tuples are flattened.
-pub fn leaves<'a>(space: &'a Value, path: &str) -> Vec<Leaf<'a>> {
-    let inner = |(key, space): (String, &'a Value)| leaves(space, &format!("{path}/{key}"));
+pub fn leaves(space: &Value) -> Result<Vec<Leaf<'_>>, DatasetError> {
+    let mut found = Vec::new();
+    gather(space, "observations".into(), &mut found)?;
+    match found.iter().filter_map(|leaf| plain_count(leaf.space)).sum() {
+        ..=MAX_LABELS => Ok(found),
+        _ => Err(refusal(format!("its discrete spaces have over {MAX_LABELS} values in all"))),
+    }
+}
+
+fn gather<'a>(space: &'a Value, path: String, found: &mut Vec<Leaf<'a>>) -> Result<(), DatasetError> {
+    if found.len() == MAX_FIELDS || path.len() > MAX_PATH_BYTES {
+        return Err(refusal(format!(
+            "an observation has at most {MAX_FIELDS} fields, each with a path of at most {MAX_PATH_BYTES} bytes"
+        )));
+    }
+    let mut inner = |key: &str, space| gather(space, format!("{path}/{key}"), found);
     match &space["subspaces"] {
-        Value::Object(entries) => {
-            entries.iter().map(|(key, space)| (key.clone(), space)).flat_map(inner).collect()
-        }
+        Value::Object(entries) => entries.iter().try_for_each(|(key, space)| inner(key, space)),
         Value::Array(items) => {
-            (0..).map(|index| format!("_index_{index}")).zip(items).flat_map(inner).collect()
+            items.iter().enumerate().try_for_each(|(index, space)| inner(&format!("_index_{index}"), space))
         }
-        _ => vec![Leaf { path: path.into(), space }],
+        _ => {
+            found.push(Leaf { path, space });
+            Ok(())
+        }
     }
 }
 

@@ -1,11 +1,12 @@
 //! A run of training for a T5.
 
-use retort_neural::NeuralError;
+use retort_neural::{FeedForward, NeuralError, Shape};
 use retort_oracles::{Device, Runtime};
 
 use super::cpu::Shards;
 use super::onnx::OnDevice;
 use super::{Examples, T5};
+use crate::checkpoint::settings_text;
 use crate::course::Timetable;
 use crate::{Course, Progress, TrainError};
 
@@ -70,7 +71,7 @@ impl<'a> T5Trainer<'a> {
         threads: usize,
     ) -> Result<Self, TrainError> {
         examples.check(t5.shape())?;
-        let subject = format!("{:#?}\ndata {:08x}", t5.shape(), examples.checksum());
+        let subject = subject(t5.shape(), examples.checksum());
         let timetable = Timetable::new(course, &subject, examples.len(), t5.weights.len())?;
         let backend = match runtime {
             Some(runtime) => {
@@ -137,4 +138,30 @@ impl<'a> T5Trainer<'a> {
         self.t5.weights.copy_from_slice(&self.timetable.resume(checkpoint)?);
         Ok(self)
     }
+}
+
+fn subject(shape: &Shape, data: u32) -> String {
+    let Shape {
+        tokens,
+        width,
+        heads,
+        head_width,
+        units,
+        encoder_layers,
+        decoder_layers,
+        feed_forward,
+        buckets,
+        max_distance,
+        epsilon,
+        is_tied,
+        scales_logits,
+        start,
+        parts,
+    } = shape;
+    let feed_forward = match feed_forward {
+        FeedForward::Relu => "relu",
+        FeedForward::GatedGelu => "gated-gelu",
+    };
+    settings_text!(tokens, width, heads, head_width, units, encoder_layers, decoder_layers, feed_forward)
+        + &settings_text!(buckets, max_distance, epsilon, is_tied, scales_logits, start, parts, data)
 }

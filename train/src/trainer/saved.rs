@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Trainer;
 use crate::accel::Buffer;
 use crate::adam::Adam;
-use crate::checkpoint::{damaged, open, same_run, seal};
+use crate::checkpoint::{damaged, open, same_run, seal, settings_text};
 use crate::ppo::{Episode, Team};
-use crate::{Report, Task, TrainError};
+use crate::{Accel, Architecture, Report, Settings, Task, TrainError};
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -76,10 +76,47 @@ impl Trainer {
 
     /// All that decides the run, one setting a line.
     fn description(&self) -> String {
-        match &self.task {
-            Task::Accel(accel) => format!("ACCEL\n{accel:#?}\n{:#?}", self.settings),
-            Task::Env(env) => format!("{env}\n{}\n{:#?}", env.spaces().observation, self.settings),
-        }
+        let task = match &self.task {
+            Task::Accel(Accel { capacity, replay_chance, staleness, edits, edit_every }) => {
+                let task = "ACCEL";
+                settings_text!(task, capacity, replay_chance, staleness, edits, edit_every)
+            }
+            Task::Env(task) => {
+                let observation = &task.spaces().observation;
+                settings_text!(task, observation)
+            }
+        };
+        let Settings {
+            architecture,
+            seed,
+            steps,
+            lanes,
+            horizon,
+            epochs,
+            minibatches,
+            learning_rate,
+            discount,
+            lambda,
+            clip,
+            value_weight,
+            entropy_weight,
+            max_gradient_norm,
+            reports,
+        } = &self.settings;
+        let network = match architecture {
+            Architecture::Small => "small",
+            Architecture::Published => "published",
+        };
+        task + &settings_text!(network, seed, steps, lanes, horizon, epochs, minibatches, learning_rate)
+            + &settings_text!(
+                discount,
+                lambda,
+                clip,
+                value_weight,
+                entropy_weight,
+                max_gradient_norm,
+                reports
+            )
     }
 }
 

@@ -52,6 +52,8 @@ fn threads_stops_and_checkpoints_change_nothing() {
         trainer(&examples, Course::default(), 1).resume(&checkpoint),
         "`epochs: 2`, not `epochs: 1`",
     );
+    let later = [&checkpoint[..18], &[2], &checkpoint[19..]].concat();
+    assert_refused(trainer(&examples, course.clone(), 1).resume(&later), "has format 2");
     assert_refused(trainer(&examples, course, 1).resume(&checkpoint[..999]), "damaged");
 }
 
@@ -62,7 +64,10 @@ fn the_sample_of_a_checkpoint_still_resumes() {
     examples.push(&[1, 2], &[2, 1], as_long_as(&[1, 2])).unwrap();
     let course = Course { epochs: 3, batch: 32, optimiser: Optimiser::Adam, learning_rate: 0.01, seed: 0 };
     let trainer = T5Trainer::new(T5::new(&shape, 0).unwrap(), &examples, course, Device::Cpu, 1).unwrap();
-    let (_, losses) = finish(trainer.resume(&std::fs::read(fixture("sample.checkpoint")).unwrap()).unwrap());
+    let sample = std::fs::read(fixture("sample.checkpoint")).unwrap();
+    let mut trainer = trainer.resume(&sample).unwrap();
+    assert!(trainer.checkpoint().unwrap() == sample);
+    let (_, losses) = finish(trainer);
     assert!(losses.len() == 2 && losses[1] < losses[0], "{losses:?}");
 }
 

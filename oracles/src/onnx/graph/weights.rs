@@ -1,6 +1,5 @@
 //! A graph's constant tensors: fetching those stored beside it, and checking them.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Component, Path};
 
@@ -82,7 +81,7 @@ fn read_external(tensor: &TensorProto, folder: &Path, bytes: u64) -> Result<Vec<
     let offset =
         entry("offset").map_or(Ok(0), str::parse).map_err(|_| fault("is given an invalid offset"))?;
     let mut data = Vec::new();
-    let read = File::open(&path).and_then(|mut file| {
+    let read = retort_envs::input::open(&path).and_then(|mut file| {
         file.seek(SeekFrom::Start(offset))?;
         file.take(bytes).read_to_end(&mut data)
     });

@@ -76,8 +76,7 @@ impl Source<'_> {
     }
 
     fn text(&self, name: &str) -> Result<Option<String>, String> {
-        let text = self.file(name)?.map(std::fs::read_to_string).transpose();
-        let text = text.map_err(|error| format!("{name}: {error}"))?;
-        Ok(text.map(|text| text.trim_start_matches('\u{feff}').into()))
+        let text = self.file(name)?.map(|path| retort_envs::input::read_text(&path, 64 << 20)).transpose();
+        text.map_err(|error| format!("{name}: {error}"))
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn load(source: &Source<'_>) -> Result<Tensors, String> {
 }
 
 fn read_safetensors(path: &Path) -> Result<Tensors, Box<dyn Error>> {
-    let bytes = std::fs::read(path)?;
+    let bytes = retort_envs::input::read(path, 8 << 30)?;
     let tensors = SafeTensors::deserialize(&bytes)?.tensors().into_iter();
     tensors.map(|(name, view)| decode(name, view.shape(), view.dtype(), view.data())).collect()
 }
