@@ -134,8 +134,8 @@ impl Default for Runner {
 }
 
 impl Runner {
-    /// More threads than this are not started.
-    const MAX_THREADS: usize = 1024;
+    /// More threads than this would only take memory.
+    const MAX_THREADS_A_CORE: usize = 8;
 
     /// A silent runner with a thread for each core.
     pub fn new() -> Self {
@@ -143,10 +143,10 @@ impl Runner {
         Self { threads, stop: Stop::default(), listener: None, steps: Arc::default() }
     }
 
-    /// Uses this many threads, and at least one.
+    /// Uses this many threads: at least one, and at most eight for each core.
     #[must_use]
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: threads.clamp(1, Self::MAX_THREADS), ..self }
+        Self { threads: threads.clamp(1, Self::MAX_THREADS_A_CORE * Self::new().threads), ..self }
     }
 
     /// Calls `listener` with each piece of progress.
@@ -189,7 +189,9 @@ impl Runner {
         let queue = Queue { next: AtomicUsize::new(0), jobs };
         let work = || worker(&queue).inspect_err(|_| queue.next.store(jobs, Ordering::Relaxed));
         let finished = crossbeam::scope(|scope| {
-            let others: Vec<_> = (1..self.threads.min(jobs)).map(|_| scope.spawn(|_| work())).collect();
+            // Where the system refuses a thread, the others do its share.
+            let others = (1..self.threads.min(jobs)).map_while(|_| scope.builder().spawn(|_| work()).ok());
+            let others = Vec::from_iter(others);
             let own = work();
             others.into_iter().map(|other| other.join()).chain([Ok(own)]).collect::<Result<Vec<_>, _>>()
         });
