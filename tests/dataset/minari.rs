@@ -43,6 +43,11 @@ fn a_minari_dataset_that_cannot_be_imported_is_refused_by_name() {
     assert_refused(edited("data_format", json!("arrow")), "only \"hdf5\"");
     assert_refused(edited("action_space", json!(r#"{"type": "Box"}"#)), "its action space is a Box");
     assert_refused(edited("observation_space", json!("{")), "is not JSON");
+    let tuple = |count: usize, values: usize| {
+        json!(json!({"subspaces": vec![json!({"type": "Discrete", "n": values}); count]}).to_string())
+    };
+    assert_refused(edited("observation_space", tuple(1025, 2)), "at most 1024 fields");
+    assert_refused(edited("observation_space", tuple(1000, 65_536)), "over 1048576 values in all");
     assert_refused(edited("total_episodes", json!(u64::MAX)), "episode 12 of");
     let whole = bytes(folder.path("minari/data/main_data.hdf5"));
     folder.with_bytes("minari/data/main_data.hdf5", &whole[..whole.len() / 2]);

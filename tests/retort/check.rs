@@ -54,8 +54,9 @@ fn an_oracle_that_works_only_when_sampled_is_sampled() {
     let drunk = from_scores("drunk", ScoreKind::Probabilities, |_| vec![0.2, 0.2, 0.6, 0.0, 0.0, 0.0, 0.0]);
     let check = Check::new(&env, &drunk).episodes(200);
     let report = check.run(&program(&env, SPINNER), &Runner::new()).unwrap();
-    let sampling = report.sampling.unwrap();
+    let sampling = report.sampling.as_ref().unwrap();
     assert_eq!(report.oracle.actions, ActionMode::Sampled);
+    assert!(report.to_string().contains("drunk (sampled)"), "{report}");
     assert!(
         (sampling.self_agreement - 0.6).abs() < 0.05
             && (sampling.probability_of_program_action - 0.2).abs() < 1e-6

@@ -5,7 +5,10 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+mod files;
 mod guided;
+#[cfg(target_os = "linux")]
+mod limits;
 mod paper;
 mod train;
 mod verify;

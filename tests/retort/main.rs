@@ -8,6 +8,7 @@ mod hard;
 mod memory_agent;
 mod paper;
 mod programs;
+mod repairs;
 mod rollout;
 mod support;
 mod thrift;

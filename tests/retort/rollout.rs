@@ -1,5 +1,5 @@
 use retort_rl::envs::Observation;
-use retort_rl::oracles::{OnnxOracle, Random, ScoreKind, from_factory, from_fn, from_scores};
+use retort_rl::oracles::{OnnxOracle, Oracle, Random, ScoreKind, from_factory, from_fn, from_scores};
 use retort_rl::{ActionMode, Episode, Error, Player, Rollout, Runner, Seeds};
 
 use crate::support::*;
@@ -17,6 +17,22 @@ fn episodes_are_the_same_at_any_thread_count() {
         assert!(alone == record(&env, player, 230, 5));
         assert!(alone.iter().map(|episode| episode.seed).eq(0..230));
     }
+}
+
+#[test]
+fn state_is_reset_after_either_ending_and_long_episodes_are_not_left_out() {
+    let env = retort_rl::envs::make(SMALL_MAZE, &[("max_steps".into(), "20".into())]).unwrap();
+    let agent = OnnxOracle::load(AGENT.as_ref(), env.spaces()).unwrap();
+    let count = 2 * agent.batch_size();
+    let together = record(&env, Player::greedy(&agent), count, 1);
+    assert!(together.iter().map(|episode| episode.seed).eq(0..count as u64));
+    assert!(together.iter().any(|episode| episode.terminated && episode.steps() < 20));
+    assert!(together.iter().any(|episode| !episode.terminated && episode.steps() == 20));
+    // The later ones took over the slots of the earlier. Here each has a fresh one.
+    let (rollout, later) = (Rollout::new(&env, Player::greedy(&agent)).keep_observations(), count / 2);
+    let fresh =
+        rollout.play(Seeds::new(later as u64, later).unwrap(), &Runner::new().threads(1), Episode::clone);
+    assert!(fresh.unwrap() == together[later..]);
 }
 
 #[test]

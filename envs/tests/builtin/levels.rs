@@ -35,6 +35,23 @@ fn a_file_plays_as_drawn_and_keywords_override_its_settings() {
 }
 
 #[test]
+fn the_stored_level_opens_and_another_version_does_not() {
+    let sample = include_str!("samples/level.txt").replace('\r', "");
+    let level = parse(&sample);
+    assert_eq!((level.width(), level.height(), level.start(), level.direction()), (8, 4, (1, 1), 1));
+    let settings = level.settings;
+    assert_eq!((settings.agent_view_size, settings.max_steps, settings.see_through_walls), (7, 40, false));
+    assert_eq!(level.goal_sites(), [(5, 2), (6, 2)]);
+    let row = |y| Vec::from_iter((1..7).map(|x| level.get((x, y)).unwrap()));
+    let (red, yellow) = (|kind| Cell::new(kind, Colour::Red), |kind| Cell::new(kind, Colour::Yellow));
+    let (key, door) = (Kind::Key, Kind::LockedDoor);
+    assert_eq!(row(1), [Cell::EMPTY, red(key), red(door), yellow(key), yellow(door), Cell::GOAL]);
+    assert_eq!(row(2)[..4], [Cell::EMPTY, Cell::WALL, Cell::LAVA, Cell::new(Kind::Ball, Colour::Blue)]);
+    assert!(level.to_string().starts_with("format = 1\n"));
+    assert_fails(sample.replace("format = 1", "format = 2").parse::<Level>(), "format version 2");
+}
+
+#[test]
 fn the_way_that_a_file_was_typed_and_saved_changes_nothing() {
     for variant in [
         SAMPLE.replace('\n', "\r\n"),

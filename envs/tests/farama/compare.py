@@ -4,6 +4,7 @@ Usage: python envs/tests/farama/compare.py [ID ...]
 """
 
 import io
+import itertools
 import random
 import subprocess
 import sys
@@ -37,6 +38,10 @@ def plays(name: str) -> Iterator[Play]:
     for size in (3, 5, 7, 9, 15):
         yield Play(name, range(3), actions(60, "01222345"), view_keywords(name, size))
         yield Play(name, range(3), actions(30, "01222345"), {"agent_view_size": size})
+    if name == "MiniGrid-FourRooms-v0":
+        # Every pose: a full turn on each cell.
+        for cell in itertools.product(range(1, 18), repeat=2):
+            yield Play(name, range(1), "0000", {"agent_pos": cell})
     if name in CONSTRUCTOR_KEYWORDS:
         yield Play(name, range(50), actions(100, "01222345"), CONSTRUCTOR_KEYWORDS[name])
 

@@ -5,7 +5,7 @@ use std::fs;
 use retort_oracles::{OnnxOracle, Oracle, OracleError, ScoreKind};
 
 use crate::model::Model;
-use crate::support::{assert_refused, grid};
+use crate::support::{assert_refused, fixture, grid, maze};
 
 fn model() -> Model {
     let nodes = "flat = Flatten x; scores = Mul flat gain.1";
@@ -34,6 +34,16 @@ fn a_byte_order_mark_crlf_and_letter_case_change_nothing() {
 }
 
 #[test]
+fn the_stored_description_binds_and_reproduces_its_trace() {
+    let oracle = OnnxOracle::load(&fixture("accel.toml"), &maze()).unwrap();
+    let wiring = oracle.wiring().unwrap();
+    let prepared =
+        "[channel, x, y], channels [0, 1, 2], divided by 10, normalised, 1 frames on the first axis";
+    assert!(wiring.confirmed && wiring.lines[0].contains(prepared), "{wiring:?}");
+    assert_eq!(oracle.score_kind(), Some(ScoreKind::Probabilities));
+}
+
+#[test]
 fn the_printed_description_works_once_filled_in() {
     let spaces = crate::support::array(&[5, 5, 3], 75);
     let Err(OracleError::Unbound { template, .. }) = model().load(&spaces, "") else { panic!("it bound") };
@@ -52,6 +62,7 @@ fn mistakes_are_named() {
     assert_refused(load("a.toml", ""), &["a.toml", "missing field `model`"]);
     assert_refused(load("a.toml", "model = 'other.onnx'"), &["cannot read", "other.onnx"]);
     for (text, part) in [
+        ("format = 2\nnew = 1", "format version 2"),
         ("modle = 1", "unknown field `modle`"),
         ("trace = 'absent.jsonl'", "absent.jsonl"),
         ("trace_tolerance = 5", "from 0 to 0.1"),

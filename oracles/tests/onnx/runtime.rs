@@ -17,6 +17,14 @@ fn the_variable_chooses_the_runtime() {
     assert!(named.is_none() || env::var("ORT_DISABLE_TELEMETRY").unwrap() == "1");
 }
 
+/// `ort-sys` fetches a runtime as it builds if a feature gives it a client and an unpacker to depend on.
+#[test]
+fn the_build_downloads_no_runtime() {
+    let mut packages = include_str!("../../../Cargo.lock").split("[[package]]");
+    let ort = packages.find(|package| package.contains("name = \"ort-sys\"")).unwrap();
+    assert!(!ort.contains("dependencies"), "{ort}");
+}
+
 /// Runs itself in a new process for each bad path.
 #[test]
 fn a_bad_runtime_path_is_an_error_every_time() {

@@ -9,6 +9,7 @@ mod meaning;
 mod paper;
 mod python;
 mod rust;
+mod samples;
 mod simplify;
 mod support;
 mod trace;

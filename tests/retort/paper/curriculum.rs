@@ -100,7 +100,11 @@ fn a_stored_checkpoint_opens_and_another_version_does_not() {
         Learned::load(folder.path())
     };
     let learned = load(sample).unwrap().unwrap();
-    assert!(learned.whole().is_some() && !learned.library.functions().is_empty());
+    assert_eq!((learned.name.as_str(), learned.memory, learned.curriculum), ("exact", false, true));
+    assert_eq!((learned.rounds[0].length, learned.rounds[0].score.tasks), (Some(5), 7));
+    assert_eq!((learned.whole().unwrap().mean_tests, learned.library.functions().len()), (Some(5.0), 3));
+    // Nothing in it is lost.
+    assert_eq!(serde_json::json!(learned), sample.parse::<serde_json::Value>().unwrap());
     assert!(
         load(&sample.replacen("\"format\":1", "\"format\":2", 1))
             .unwrap_err()

@@ -127,6 +127,7 @@ fn meanings_ignore_spelling_and_the_order_of_parameters() {
 fn a_stored_library_opens_as_people_save_it_and_a_bad_one_says_why() {
     let library = loaded(SAMPLE).unwrap();
     assert_eq!(loaded(&format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"))).unwrap(), library);
+    assert_eq!(library.to_file_text().unwrap(), SAMPLE.replace('\r', ""));
     let rules = program(
         &env(SMALL_MAZE),
         "if wall right and empty ahead and wall left -> forward \n otherwise -> left",

@@ -4,4 +4,5 @@ mod export;
 mod learning;
 mod refusals;
 mod repeating;
+mod samples;
 mod support;
