@@ -166,7 +166,7 @@ pub fn train(args: &TrainArgs) -> Result<Status, Error> {
 
 fn resume(trainer: Trainer, path: &Path) -> Result<Trainer, Error> {
     let failure = |reason: String| Error::Setting(format!("cannot resume from {}: {reason}", path.display()));
-    let checkpoint = std::fs::read(path).map_err(|error| failure(error.to_string()))?;
+    let checkpoint = retort_train::read_checkpoint(path).map_err(|error| failure(error.to_string()))?;
     trainer.resume(&checkpoint).map_err(|error| failure(error.to_string()))
 }
 
