@@ -1,6 +1,6 @@
 //! Retort distils an agent in gymnasium-rs's CartPole, and gymnasium-rs's wrapper runs Retort's maze.
 //!
-//! `cargo run --release`, in this folder. Building gymnasium-rs needs `python3` on the path.
+//! `cargo run --release --example adapters`, in this folder. Building gymnasium-rs needs `python3` on the path.
 
 mod ours;
 mod theirs;
