@@ -3,9 +3,9 @@
 use retort_envs::{EnvSpec, Observations, Spaces};
 use retort_oracles::{Choices, Cue, Oracle, Random, ScoreKind, Turn};
 
-use crate::check::replay_all;
+use crate::replay::replay_all;
 use crate::seeds::{Purpose, generator};
-use crate::{ActionMode, Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
+use crate::{ActionMode, Assessment, Episode, Error, Estimate, Player, Rollout, Runner, Seeds};
 
 const EPISODES: usize = 200;
 const STEPS: usize = 50_000;
@@ -41,22 +41,6 @@ impl Actions {
     }
 }
 
-/// An oracle's returns on a few fixed levels, which no check uses.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Assessment {
-    /// How it will act.
-    pub mode: ActionMode,
-    /// Its return when greedy.
-    pub greedy: Estimate,
-    /// Its return when sampled, if it gives probabilities.
-    pub sampled: Option<Estimate>,
-    /// The return of random play.
-    pub random: Estimate,
-    /// Whether a trace or an expected return has confirmed its wiring. `None` if it has no wiring to doubt.
-    pub confirmed: Option<bool>,
-}
-
 impl Assessment {
     /// Plays the oracle in each way that it can act.
     pub fn new(env: &EnvSpec, oracle: &dyn Oracle, actions: Actions, runner: &Runner) -> Result<Self, Error> {
@@ -87,11 +71,6 @@ impl Assessment {
             greedy: Estimate::from_iter(greedy),
             confirmed: oracle.wiring().map(|wiring| wiring.confirmed),
         })
-    }
-
-    /// Its return in the way that it will act.
-    pub fn working(&self) -> Estimate {
-        self.sampled.filter(|_| self.mode == ActionMode::Sampled).unwrap_or(self.greedy)
     }
 
     /// Confirms the wiring by the return that the agent has in its owner's code, if that is given.

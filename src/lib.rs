@@ -24,6 +24,7 @@ mod assess;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod critic;
 mod curriculum;
 mod dataset;
 mod distill;
@@ -33,6 +34,7 @@ mod enumeration;
 mod error;
 mod exact;
 mod explain;
+mod findings;
 mod grammar;
 mod guided;
 mod imitation;
@@ -41,6 +43,9 @@ mod library;
 mod load;
 mod merit;
 mod output;
+mod player;
+mod progress;
+mod replay;
 mod rollout;
 mod runner;
 mod seeds;
@@ -54,34 +59,40 @@ pub use retort_neural as neural;
 pub use retort_oracles as oracles;
 pub use retort_policies as policies;
 
-pub use assess::{Actions, Assessment};
+pub use assess::Actions;
 pub use check::{
     Agreement, Check, CheckRuns, Disagreement, OfflineAgreement, OfflineReport, Performance, Report,
     Sampling, Side,
 };
-pub use curriculum::{Curriculum, Learned, Lesson, Round, write_figures};
-pub use dataset::{Damage, Dataset, DatasetError, DatasetWriter, Episodes, Header, Record, Summary};
+pub use curriculum::{Curriculum, Learned, write_figures};
+pub use dataset::{Dataset, DatasetWriter, Episodes, Header, Record, Summary};
 pub use distill::{Distill, Distilled, Finalist, Recorded};
 pub use distiller::{Distiller, Idea};
 pub use dreams::{Dream, Dreams};
 pub use enumeration::Enumeration;
-pub use error::Error;
+pub use error::{Damage, DatasetError, Error};
 pub use exact::Exact;
 pub use explain::{Explain, Explained, ExplainedStep, Overview, RuleUse, Walkthrough};
-pub use grammar::{Cursor, Dsl, Grammar, Production, ProductionId, Step, Steps};
+pub use findings::{Assessment, Counterexample, Fault, Round, Score, Verdict, Verification};
+pub use grammar::{Dsl, Grammar, Production, ProductionId, Step, Steps};
 pub use guided::{DreamCoder, Recipe, T5Method, T5Variant};
-pub use imitation::{Attempt, Cut, Imitation, Method, Score, Solution, Task};
+pub use imitation::{Attempt, Cut, Imitation, Lesson, Method, Solution, Task};
 pub use language::Language;
-pub use library::{Functions, Library, Meanings};
+pub use library::{Functions, Library};
+pub use player::{ActionMode, Player};
+pub use progress::Progress;
+// For benchmarks.
+#[doc(hidden)]
+pub use library::Meanings;
 pub use load::{load_oracle, load_policy};
 pub use output::OutputFile;
-pub use rollout::{ActionMode, Episode, Opinions, Player, Rollout};
-pub use runner::{Progress, Runner, Stop};
+pub use rollout::{Episode, Opinions, Rollout};
+pub use runner::{Runner, Stop};
 pub use seeds::Seeds;
 pub use stats::Estimate;
 pub use synthesizer::{Budget, Problem, Synthesizer};
 pub use thrift::Spent;
-pub use verify::{Counterexample, Equivalence, Fault, Verdict, Verification, Verify};
+pub use verify::{Equivalence, Verify};
 
 // glibc seldom reuses the holes that the runtime's aligned tensors leave, so under it a long rollout grows without end.
 #[cfg(feature = "mimalloc")]

@@ -6,6 +6,16 @@ use tempfile::{Builder, NamedTempFile};
 use crate::Error;
 
 /// A file to be written whole or not at all.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// for (name, second) in [("maze.policy", "maze-2.policy"), ("notes", "notes-2")] {
+///     let file = retort_rl::OutputFile::beside_others(folder.path().join(name))?;
+///     assert!(file.write(b"first")?.ends_with(name));
+///     assert!(file.write(b"second")?.ends_with(second));
+/// }
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct OutputFile {
     path: PathBuf,
@@ -25,19 +35,15 @@ impl OutputFile {
 
     /// Writes the contents, and returns where they went.
     pub fn write(&self, contents: &[u8]) -> Result<PathBuf, Error> {
-        self.publish(contents).map_err(|source| self.error(source))
+        self.publish(contents).map_err(Error::writing(&self.path))
     }
 
     fn tried(self) -> Result<Self, Error> {
         if self.replaces && self.path.is_dir() {
-            return Err(self.error(io::ErrorKind::IsADirectory.into()));
+            return Err(Error::writing(&self.path)(io::ErrorKind::IsADirectory.into()));
         }
-        draft_beside(&self.path).map_err(|source| self.error(source))?;
+        draft_beside(&self.path).map_err(Error::writing(&self.path))?;
         Ok(self)
-    }
-
-    fn error(&self, source: io::Error) -> Error {
-        Error::Write { path: self.path.clone(), source }
     }
 
     fn publish(&self, contents: &[u8]) -> io::Result<PathBuf> {
@@ -56,9 +62,10 @@ impl OutputFile {
                 Err(other) => return Err(other.error),
             }
             number += 1;
-            let [stem, extension] =
-                [self.path.file_stem(), self.path.extension()].map(Option::unwrap_or_default);
-            path.set_file_name([stem, extension].join(format!("-{number}.").as_ref()));
+            let mut name = self.path.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{number}"));
+            path.set_file_name(name);
+            path.add_extension(self.path.extension().unwrap_or_default());
         }
     }
 }
@@ -70,4 +77,14 @@ pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     Builder::new()
         .make_in(folder, |path| std::fs::File::create_new(path))
         .map_err(|error| error.kind().into())
+}
+
+/// Makes a folder and those above it, unless they exist.
+pub(crate) fn make_folder(folder: &Path) -> Result<(), Error> {
+    std::fs::create_dir_all(folder).map_err(Error::writing(folder))
+}
+
+/// Writes a file in place of any other.
+pub(crate) fn replace(path: impl Into<PathBuf>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+    OutputFile::replacing(path)?.write(contents.as_ref()).map(drop)
 }

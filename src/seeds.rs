@@ -1,3 +1,5 @@
+use std::hash::{BuildHasher, Hash};
+
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 
@@ -23,9 +25,22 @@ pub(crate) fn generator(purpose: Purpose, seed: u64) -> Generator {
     Generator::seed_from_u64(Generator::seed_from_u64(seed).next_u64() ^ purpose as u64)
 }
 
+/// A hash that is the same on every run.
+pub(crate) fn fingerprint(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
 /// The seeds of a list of episodes.
 ///
 /// Those that users choose are below 2^63 and those drawn for fitting are not, so the two never meet.
+///
+/// ```
+/// use retort_rl::Seeds;
+///
+/// assert_eq!(Seeds::new(10, 5)?.get(4), Some(14));
+/// assert!(Seeds::new(1 << 63, 1).is_err());
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seeds<'a>(Source<'a>);
 
@@ -63,6 +78,7 @@ impl<'a> Seeds<'a> {
     }
 
     /// A run of seeds from a random place among those that no check uses.
+    #[doc(hidden)]
     pub fn for_fitting(rng: &mut impl Rng, count: usize) -> Self {
         Self(Source::Consecutive { first: FITTING | rng.next_u64() >> 2, count })
     }

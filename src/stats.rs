@@ -39,12 +39,12 @@ impl Estimate {
     }
 
     /// The same, for a mean of shares: cut off at 0 and 1.
-    pub fn clamped_interval(&self) -> [f64; 2] {
+    pub(crate) fn clamped_interval(&self) -> [f64; 2] {
         self.interval().map(|bound| bound.clamp(0.0, 1.0))
     }
 
     /// Wilson's 95% interval, for values that are all 0 or 1. It has a width even when all are alike.
-    pub fn share_interval(&self) -> [f64; 2] {
+    pub(crate) fn share_interval(&self) -> [f64; 2] {
         let prior = Z_95 * Z_95 / self.count;
         let spread = (prior * self.mean() * (1.0 - self.mean()) + prior * prior / 4.0).sqrt();
         [-spread, spread].map(|spread| ((self.mean() + prior / 2.0 + spread) / (1.0 + prior)).clamp(0.0, 1.0))

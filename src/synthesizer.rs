@@ -4,10 +4,30 @@ use retort_envs::{ActionSpace, EnvSpec, Spaces};
 use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
-use crate::distill::Critic;
+use crate::critic::Critic;
 use crate::{ActionMode, Episode, Error, Library, Player, Runner};
 
 /// A way to find programs: a problem in, programs out.
+///
+/// ```
+/// use retort_rl::policies::{Decision, Program};
+/// use retort_rl::{Distill, Error, Problem, Runner, Synthesizer, envs, oracles};
+///
+/// /// Offers each program that always takes one action.
+/// struct Constants;
+///
+/// impl Synthesizer for Constants {
+///     fn synthesize(&self, problem: &Problem<'_>, _: &Runner) -> Result<Vec<Program>, Error> {
+///         let always = |action| Ok(Program::new(problem.vocabulary.clone(), Decision::act(action), &[])?);
+///         (0..problem.vocabulary.actions().len() as u8).map(always).collect()
+///     }
+/// }
+///
+/// let (pole, agent) = (envs::make("CartPole-v1", &[])?, oracles::from_fn("stubborn", |_| 1));
+/// let distilled = Distill::new(&pole, &agent).synthesizer(&Constants).run(&Runner::new())?;
+/// assert_eq!(distilled.program.to_string(), "otherwise -> push_right");
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 pub trait Synthesizer {
     /// Programs for the problem, the best first, none past the budget's size.
     ///
@@ -100,6 +120,7 @@ impl<'a> Problem<'a> {
 
 /// The limits of one synthesis.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Budget {
     /// The most tests in a program.
     pub max_tests: usize,

@@ -8,8 +8,8 @@ use pyo3::types::PyDict;
 
 use crate::arrays::Unpacker;
 use crate::error::Result;
+use crate::figures::{Figures, figures};
 use crate::job::Job;
-use crate::jobs::{Figures, figures};
 use crate::spaces::Spaces;
 
 #[pyclass(frozen, module = "retort_rl._native")]

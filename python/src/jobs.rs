@@ -13,16 +13,10 @@ use serde::Serialize;
 use crate::dataset::Dataset;
 use crate::env::Env;
 use crate::error::{Result, refusal};
+use crate::figures::{Figures, figures};
 use crate::job::Job;
 use crate::oracle::Oracle;
 use crate::program::Program;
-
-/// Figures as text for people, and as JSON.
-pub type Figures = (String, String);
-
-pub fn figures(report: &(impl Display + Serialize)) -> Figures {
-    (report.to_string().replace("--expect-return", "expect_return"), serde_json::json!(report).to_string())
-}
 
 /// Which episodes are played, and how.
 #[derive(FromPyObject)]

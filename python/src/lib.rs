@@ -7,6 +7,7 @@ mod dataset;
 mod env;
 mod error;
 mod explain;
+mod figures;
 mod job;
 mod jobs;
 mod oracle;

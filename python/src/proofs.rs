@@ -7,8 +7,8 @@ use retort_rl::{Equivalence, Verify};
 
 use crate::env::Env;
 use crate::error::Result;
+use crate::figures::{Figures, figures};
 use crate::job::Job;
-use crate::jobs::{Figures, figures};
 use crate::program::Program;
 
 #[derive(FromPyObject)]

@@ -2,7 +2,6 @@
 
 mod display;
 mod offline;
-mod replay;
 mod report;
 mod runs;
 mod tally;
@@ -13,7 +12,6 @@ use retort_policies::{Interpreter, Program};
 
 pub(crate) use display::percent;
 pub use offline::{OfflineAgreement, OfflineReport};
-pub(crate) use replay::replay_all;
 pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
 pub use runs::CheckRuns;
 use runs::{Part, Subject};
@@ -24,6 +22,21 @@ use tally::Tally;
 use crate::{Actions, Assessment, Episode, Error, Player, Rollout, Runner, Seeds};
 
 /// Plays a program and an oracle on the same seeds, each shadowed by the other.
+///
+/// ```
+/// use retort_rl::policies::{Notation, Program, Vocabulary};
+/// use retort_rl::{Check, Runner, envs};
+///
+/// let (maze, runner) = (envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?, Runner::new());
+/// let rules = "if wall ahead -> left \n otherwise -> forward";
+/// let agent = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+/// let other = Program::parse("if wall ahead -> right \n otherwise -> forward", Notation::Rules, agent.vocabulary())?;
+///
+/// let check = Check::new(&maze, &agent).episodes(20);
+/// assert_eq!(check.run(&agent, &runner)?.least_agreement(), 1.0);
+/// assert!(check.run(&other, &runner)?.least_agreement() < 1.0);
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Check<'a> {

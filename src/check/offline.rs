@@ -4,7 +4,8 @@ use retort_envs::EnvSpec;
 use retort_policies::Program;
 use serde::Serialize;
 
-use super::{Outcome, Performance, replay_all};
+use super::{Outcome, Performance};
+use crate::replay::replay_all;
 use crate::rollout::share_equal;
 use crate::{ActionMode, Episode, Error, Estimate, Header, Player, Runner, Seeds};
 

@@ -4,12 +4,12 @@ use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Status, args, terminal};
+use super::{Status, command, terminal};
 use crate::{Error, envs};
 
 pub fn print(shell: Shell) -> Result<Status, Error> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut with_env_ids(args::Command::command()), "retort", &mut script);
+    clap_complete::generate(shell, &mut with_env_ids(command::Command::command()), "retort", &mut script);
     terminal::say(String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Done)
 }
 

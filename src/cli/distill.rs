@@ -8,7 +8,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::args::{PlayArgs, finite, seconds};
-use super::inputs::{load_oracle, stop_on_ctrl_c};
+use super::inputs::{load_oracle, require_empty, stop_on_ctrl_c};
 use super::{Status, terminal};
 use crate::envs;
 use crate::policies::{Notation, PolicyError, Program, Vocabulary};
@@ -94,7 +94,7 @@ impl DistillArgs {
 
     /// Fails now, and not after the search, if the results could not be saved.
     fn output(&self) -> Result<(OutputFile, Notation), Error> {
-        self.frontier.as_deref().map(super::imitate::require_empty).transpose()?;
+        self.frontier.as_deref().map(require_empty).transpose()?;
         let Some(path) = &self.out else {
             return Ok((OutputFile::beside_others("distilled.policy")?, Notation::Rules));
         };

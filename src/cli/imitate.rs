@@ -1,16 +1,16 @@
 //! The `imitate` command.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::args::finite;
-use super::inputs::{runner_on, stop_on_ctrl_c};
+use super::inputs::{grammar, require_empty, runner_on, stop_on_ctrl_c};
 use super::methods::{MethodArgs, MethodName};
 use super::{Status, terminal};
 use crate::oracles::Device;
-use crate::{Cut, Dataset, Dsl, Episode, Error, Functions, Grammar, Imitation, Method, Runner, Score};
+use crate::{Cut, Dataset, Dsl, Episode, Error, Imitation, Method, Runner, Score};
 
 #[derive(Args)]
 pub struct ImitateArgs {
@@ -110,21 +110,6 @@ impl ImitateArgs {
             }
         };
         Err(Error::Setting(refusal.into()))
-    }
-}
-
-/// The language alone, or with a saved library.
-pub fn grammar(dsl: Dsl, library: Option<&Path>) -> Result<Grammar, Error> {
-    let plain = Grammar::new(dsl);
-    library.map_or_else(|| Ok(plain.clone()), |path| Functions::load(path)?.grammar(&plain))
-}
-
-/// Makes a folder, unless it is there and empty.
-pub fn require_empty(folder: &Path) -> Result<(), Error> {
-    let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
-    match entries.map_err(|source| Error::Write { path: folder.into(), source })?.next() {
-        None => Ok(()),
-        Some(_) => Err(Error::Setting(format!("the folder {} is not empty", folder.display()))),
     }
 }
 

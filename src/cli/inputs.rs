@@ -8,7 +8,7 @@ use super::terminal;
 use crate::envs::EnvSpec;
 use crate::oracles::{Device, Oracle};
 use crate::policies::{Program, Vocabulary};
-use crate::{ActionMode, Actions, Check, Error, Player, Runner};
+use crate::{ActionMode, Actions, Check, Dsl, Error, Functions, Grammar, Player, Runner};
 
 impl PlayArgs {
     pub fn runner(&self) -> Runner {
@@ -75,4 +75,19 @@ pub fn load_oracle(name: &Path, env: &EnvSpec, device: Device) -> Result<Box<dyn
         terminal::note(format_args!("Binding of {}:\n  {}", oracle.name(), wiring.lines.join("\n  ")));
     }
     Ok(oracle)
+}
+
+/// The language alone, or with a saved library.
+pub fn grammar(dsl: Dsl, library: Option<&Path>) -> Result<Grammar, Error> {
+    let plain = Grammar::new(dsl);
+    library.map_or_else(|| Ok(plain.clone()), |path| Functions::load(path)?.grammar(&plain))
+}
+
+/// Makes a folder, unless it is there and empty.
+pub fn require_empty(folder: &Path) -> Result<(), Error> {
+    let entries = std::fs::create_dir_all(folder).and_then(|()| folder.read_dir());
+    match entries.map_err(|source| Error::Write { path: folder.into(), source })?.next() {
+        None => Ok(()),
+        Some(_) => Err(Error::Setting(format!("the folder {} is not empty", folder.display()))),
+    }
 }

@@ -1,19 +1,20 @@
-//! The `learn` and `dream` commands.
+//! The `learn` command.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
 
 use super::args::{PlayArgs, finite};
-use super::imitate::grammar;
-use super::inputs::{load_oracle, runner_on, stop_on_ctrl_c};
+use super::inputs::{load_oracle, stop_on_ctrl_c};
 use super::methods::{MethodArgs, MethodName, RecipeArgs};
 use super::{Status, terminal};
+use crate::output::make_folder;
 use crate::policies::{Expr, Program, Vocabulary};
+use crate::progress::tasks_of;
 use crate::{
-    Curriculum, Dreams, Dsl, Episode, Error, Functions, Learned, Method, OutputFile, Rollout, Runner, Seeds,
+    Curriculum, Dsl, Episode, Error, Functions, Learned, Method, OutputFile, Rollout, Runner, Seeds,
 };
 
 /// The runs of `--all`. `exact` and `codet5` take nothing from solved tasks, so a curriculum changes nothing for them.
@@ -82,31 +83,6 @@ pub struct LearnArgs {
     programs: Vec<PathBuf>,
     #[command(flatten)]
     play: PlayArgs,
-}
-
-#[derive(Args)]
-pub struct DreamArgs {
-    /// The file to write: a JSON object on each line, with `prompt` and `program`
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// How many programs
-    #[arg(long, value_name = "N", default_value_t = Dreams::default().count)]
-    count: usize,
-    /// The most levels in a program
-    #[arg(long, value_name = "N", default_value_t = Dreams::default().depth)]
-    depth: usize,
-    /// Leave out programs with a tautology, and those that mean the same as an earlier one
-    #[arg(long)]
-    distinct: bool,
-    /// A library from `retort learn`, whose functions and probabilities make the grammar
-    #[arg(long, value_name = "FILE")]
-    library: Option<PathBuf>,
-    /// The source of every random choice
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
 }
 
 impl LearnArgs {
@@ -218,8 +194,7 @@ impl LearnArgs {
         let bodies: Vec<Expr> = programs.iter().map(Expr::of).collect::<Result<_, _>>()?;
         let mut library = Functions::new(programs[0].vocabulary().clone());
         let functions = library.learn_from(&bodies, Functions::MAX_COUNT, runner)?;
-        std::fs::create_dir_all(&self.out)
-            .map_err(|source| Error::Write { path: self.out.clone(), source })?;
+        make_folder(&self.out)?;
         let path = OutputFile::beside_others(self.out.join("library.toml"))?
             .write(library.to_file_text()?.as_bytes())?;
         if self.play.json {
@@ -232,35 +207,4 @@ impl LearnArgs {
         terminal::note(format_args!("Saved {functions} functions to {}", path.display()));
         Ok(Status::Done)
     }
-}
-
-impl DreamArgs {
-    pub fn run(&self) -> Result<Status, Error> {
-        if self.out.extension().is_none_or(|extension| !extension.eq_ignore_ascii_case("jsonl")) {
-            return Err(Error::Setting(format!("the name of {} must end in .jsonl", self.out.display())));
-        }
-        let (out, runner, mazes) =
-            (OutputFile::replacing(&self.out)?, runner_on(self.threads), Dreams::mazes()?);
-        let grammar = grammar(Dsl::new(mazes.spaces(), [])?, self.library.as_deref())?;
-        stop_on_ctrl_c(&runner)?;
-        let Self { count, depth, distinct, seed, .. } = *self;
-        let mut text = String::new();
-        for dream in (Dreams { count, depth, distinct, seed, ..Dreams::default() })
-            .generate(&grammar, &mazes, &runner)?
-        {
-            if runner.stop().is_requested() {
-                return Err(Error::Stopped);
-            }
-            let program = grammar.program(&dream.program).map(|body| body.to_lisp());
-            text +=
-                &format!("{}\n", json!({"prompt": grammar.dsl().prompt(&dream.steps), "program": program}));
-        }
-        let path: &Path = &out.write(text.as_bytes())?;
-        terminal::note(format_args!("Saved {count} programs with their prompts to {}", path.display()));
-        Ok(Status::Done)
-    }
-}
-
-fn tasks_of(length: Option<usize>) -> String {
-    length.map_or("whole episodes".into(), |length| format!("length {length}"))
 }

@@ -1,10 +1,12 @@
 //! The `retort` command, as a function, so that the Python package can have it too. Nothing else in this crate prints.
 
 mod args;
+mod command;
 mod commands;
 mod completions;
 mod dataset;
 mod distill;
+mod dream;
 mod env_args;
 mod explain;
 mod imitate;
@@ -22,19 +24,9 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
-use self::args::Command;
+use self::command::Command;
+use self::terminal::Status;
 use crate::{Error, Runner, Score};
-
-/// How a command ended, as its exit status.
-#[derive(Clone, Copy)]
-enum Status {
-    Done = 0,
-    BelowMinimum = 1,
-    BadInput = 2,
-    Undecided = 3,
-    /// What shells report for Ctrl-C.
-    Stopped = 130,
-}
 
 /// Does the work of `retort imitate` with these options. The Python package calls it, and so has every method.
 pub fn imitate(options: &[String], runner: &Runner) -> Result<Score, Error> {

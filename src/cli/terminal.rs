@@ -52,3 +52,14 @@ pub fn trade_off(finalists: &[Finalist]) -> String {
     };
     rows.fold(heading.into(), |table, row| table + &row)
 }
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy)]
+pub enum Status {
+    Done = 0,
+    BelowMinimum = 1,
+    BadInput = 2,
+    Undecided = 3,
+    /// What shells report for Ctrl-C.
+    Stopped = 130,
+}

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::imitate::require_empty;
-use super::inputs::{runner_on, stop_on_ctrl_c};
+use super::inputs::{require_empty, runner_on, stop_on_ctrl_c};
 use super::methods::RecipeArgs;
 use super::{Status, terminal};
 use crate::oracles::Device;

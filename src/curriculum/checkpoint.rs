@@ -8,14 +8,14 @@ use retort_policies::Expr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_json::Value;
 
-use super::Curriculum;
-use crate::{Episode, Error, Functions, Grammar, Method, OutputFile, Score, Task};
+use crate::output::{make_folder, replace};
+use crate::{Episode, Error, Functions, Grammar, Method, Round, Score, Task};
 
 const FORMAT: u64 = 1;
 const MAX_BYTES: u64 = 256 << 20;
 const FILE: &str = "checkpoint.json";
 
-/// What one run of the [`Curriculum`] gave.
+/// What one run of the [`Curriculum`](crate::Curriculum) gave.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Learned {
@@ -39,20 +39,6 @@ pub struct Learned {
     /// How many times the method has been trained.
     pub(super) lessons: usize,
     pub(super) solved: Vec<Solved>,
-}
-
-/// One turn of Algorithm 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Round {
-    /// The length of its tasks, or `None` for whole episodes.
-    pub length: Option<usize>,
-    /// The score on them.
-    pub score: Score,
-    /// The functions that it added.
-    pub new_functions: usize,
-    /// The functions in the library after it.
-    pub functions: usize,
 }
 
 /// A training task and its program.
@@ -85,13 +71,12 @@ impl Learned {
     pub(super) fn new(
         name: String,
         method: &dyn Method,
-        plan: &Curriculum<'_>,
+        curriculum: bool,
+        settings: String,
         protocol: Value,
         library: Functions,
     ) -> Self {
-        let (memory, curriculum) = (method.uses_memory(), plan.lengthens);
-        let settings =
-            format!("{}, {} rounds, {} functions a round", method.settings(), plan.max_rounds, plan.growth);
+        let memory = method.uses_memory();
         let (rounds, scores, solved) = Default::default();
         Self {
             format: FORMAT,
@@ -156,7 +141,7 @@ impl Checkpoint {
     /// What is saved under the name of `fresh`, if it was begun in the same way, or else `fresh`.
     pub fn open(parent: &Path, fresh: Learned) -> Result<Self, Error> {
         let folder = parent.join(&fresh.name);
-        std::fs::create_dir_all(&folder).map_err(|source| Error::Write { path: folder.clone(), source })?;
+        make_folder(&folder)?;
         let Some(learned) = Learned::load(&folder)? else { return Ok(Self { folder, learned: fresh }) };
         let mut parts = fresh.protocol.as_object().into_iter().flatten();
         let differing =
@@ -174,7 +159,7 @@ impl Checkpoint {
     }
 
     pub fn fault(&self, fault: &str) -> Error {
-        Error::Unreadable { path: self.folder.join(FILE), fault: fault.into() }
+        Error::unreadable(&self.folder.join(FILE), fault)
     }
 
     /// The program of every task solved so far.
@@ -190,7 +175,7 @@ impl Checkpoint {
 
     pub fn save(&self) -> Result<(), Error> {
         let bytes = serde_json::to_vec(&self.learned).map_err(|error| self.fault(&error.to_string()))?;
-        OutputFile::replacing(self.folder.join(FILE))?.write(&bytes).map(drop)
+        replace(self.folder.join(FILE), bytes)
     }
 
     pub fn model_folder(&self) -> PathBuf {

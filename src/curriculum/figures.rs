@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use super::{Learned, graph, plot};
-use crate::{Error, OutputFile};
+use crate::Error;
+use crate::output::replace;
 
 /// Writes `figure3.svg`, `figure3.csv` and `tables.md`, and in each run's own folder `library.toml` and `library.svg`.
 ///
 /// It gathers every finished run in the folder that has the episodes and tasks of `latest`, and returns them.
 pub fn write_figures(folder: &Path, latest: &Learned) -> Result<Vec<Learned>, Error> {
-    let unreadable =
-        |error: std::io::Error| Error::Unreadable { path: folder.into(), fault: error.to_string() };
-    let write = |path: &Path, text: String| OutputFile::replacing(path)?.write(text.as_bytes()).map(drop);
+    let unreadable = |error| Error::unreadable(folder, error);
     let mut runs = Vec::new();
     for entry in folder.read_dir().map_err(unreadable)? {
         let own = entry.map_err(unreadable)?.path();
@@ -21,16 +20,16 @@ pub fn write_figures(folder: &Path, latest: &Learned) -> Result<Vec<Learned>, Er
             // Someone may have renamed the functions in a file that is there.
             let library = own.join("library.toml");
             if !library.exists() {
-                write(&library, run.library.to_file_text()?)?;
+                replace(&library, run.library.to_file_text()?)?;
             }
-            write(&own.join("library.svg"), graph::draw(&run.library))?;
+            replace(own.join("library.svg"), graph::draw(&run.library))?;
             runs.push(run);
         }
     }
     runs.sort_by(|first, second| first.name.cmp(&second.name));
-    write(&folder.join("figure3.svg"), plot::draw(&runs))?;
-    write(&folder.join("figure3.csv"), values(&runs))?;
-    write(&folder.join("tables.md"), tables(&runs))?;
+    replace(folder.join("figure3.svg"), plot::draw(&runs))?;
+    replace(folder.join("figure3.csv"), values(&runs))?;
+    replace(folder.join("tables.md"), tables(&runs))?;
     Ok(runs)
 }
 

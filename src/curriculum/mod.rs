@@ -10,57 +10,20 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use retort_envs::EnvSpec;
-use retort_policies::Expr;
 use serde_json::json;
 
+pub use checkpoint::Learned;
 use checkpoint::{Checkpoint, Solved};
-pub use checkpoint::{Learned, Round};
 pub use figures::write_figures;
 
 use crate::seeds::{Purpose, generator};
 use crate::{
-    Cut, Dreams, Dsl, Episode, Error, Functions, Grammar, Imitation, Method, Progress, Runner, Seeds, Task,
+    Cut, Dreams, Dsl, Episode, Error, Functions, Grammar, Imitation, Lesson, Method, Progress, Round, Runner,
+    Seeds, Task,
 };
 
 /// The length of the first tasks.
 const FIRST_LENGTH: usize = 5;
-
-/// What a [`Method`] may train on.
-#[non_exhaustive]
-pub struct Lesson<'a> {
-    /// The round, from 0.
-    pub round: usize,
-    /// The grammar that it will solve under. A function may have come or gone since the last lesson.
-    pub grammar: &'a Grammar,
-    /// The library that made the grammar.
-    pub library: &'a Functions,
-    /// The tasks solved so far, each with its program in terms of the library.
-    pub solved: &'a [(Task, Expr)],
-    /// The paper's settings for random programs, with this round's seed. The method generates as many as it wants.
-    pub dreams: Dreams,
-    /// Where to run them.
-    pub mazes: &'a EnvSpec,
-    /// A file in which long training saves its state now and then, and from which it goes on.
-    pub checkpoint: Option<&'a Path>,
-}
-
-impl<'a> Lesson<'a> {
-    /// A first lesson, with no solved tasks and no checkpoint.
-    pub fn new(grammar: &'a Grammar, library: &'a Functions, mazes: &'a EnvSpec, seed: u64) -> Self {
-        Self::of_round(0, grammar, library, mazes, seed)
-    }
-
-    fn of_round(
-        round: usize,
-        grammar: &'a Grammar,
-        library: &'a Functions,
-        mazes: &'a EnvSpec,
-        seed: u64,
-    ) -> Self {
-        let dreams = Dreams { seed: crate::grammar::fingerprint((seed, round as u64)), ..Dreams::default() };
-        Self { round, grammar, library, solved: &[], dreams, mazes, checkpoint: None }
-    }
-}
 
 /// Learns a library for one method, and scores the result on other episodes.
 #[derive(Clone, Copy)]
@@ -180,7 +143,16 @@ impl<'a> Curriculum<'a> {
             "longest tasks": self.max_length,
             "seed": self.seed,
         });
-        Learned::new(name.concat(), method, self, protocol, Functions::new(plain.dsl().vocabulary().clone()))
+        let settings =
+            format!("{}, {} rounds, {} functions a round", method.settings(), self.max_rounds, self.growth);
+        Learned::new(
+            name.concat(),
+            method,
+            self.lengthens,
+            settings,
+            protocol,
+            Functions::new(plain.dsl().vocabulary().clone()),
+        )
     }
 
     fn ends_with(&self, last: &Round, rounds: usize) -> bool {

@@ -1,7 +1,6 @@
 //! Episodes in a file. `docs/datasets.md` is the manual, and specifies the format.
 
 mod codec;
-mod error;
 mod file;
 mod header;
 
@@ -14,12 +13,13 @@ mod summary;
 mod wire;
 mod writer;
 
-pub use error::{Damage, DatasetError};
 pub use header::Header;
 pub use reader::{Dataset, Episodes};
 pub use record::Record;
 pub use summary::Summary;
 pub use writer::DatasetWriter;
+
+use crate::{Damage, DatasetError};
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]

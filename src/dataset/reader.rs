@@ -23,7 +23,7 @@ pub struct Dataset {
 
 impl Dataset {
     /// The most memory that one episode may take.
-    pub const MAX_EPISODE_BYTES: usize = 1 << 30;
+    pub const MAX_EPISODE_BYTES: usize = super::codec::MAX_EPISODE_BYTES;
 
     /// Reads the header and the index, and refuses a file that is cut short or whose index is damaged.
     ///

@@ -53,7 +53,7 @@ impl DatasetWriter {
         let path = path.as_ref();
         let file = match File::options().read(true).write(true).open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Self::create(path, header),
-            opened => opened.map_err(write_error(path))?,
+            opened => opened.map_err(Error::writing(path))?,
         };
         let inspect = || {
             lock(&file)?;
@@ -67,7 +67,7 @@ impl DatasetWriter {
             index.require_intact().map(|()| index)
         };
         let index = inspect().map_err(|cause| cause.at(path))?;
-        file.set_len(index.end.length).map_err(write_error(path))?;
+        file.set_len(index.end.length).map_err(Error::writing(path))?;
         let mut writer = Self::new(path, file, header, index.end)?;
         writer.earlier_seeds = index.seed_ranges();
         Ok(writer)
@@ -84,9 +84,9 @@ impl DatasetWriter {
 
     /// A draft that begins with the first bytes of a dataset, up to `end`.
     fn draft_from(path: &Path, header: &Header, bytes: impl Read, end: Commit) -> Result<Self, Error> {
-        let (mut file, name) = draft_beside(path).map_err(write_error(path))?.into_parts();
+        let (mut file, name) = draft_beside(path).map_err(Error::writing(path))?.into_parts();
         lock(&file).map_err(|cause| cause.at(path))?;
-        io::copy(&mut bytes.take(end.length), &mut file).map_err(write_error(path))?;
+        io::copy(&mut bytes.take(end.length), &mut file).map_err(Error::writing(path))?;
         let mut writer = Self::new(path, file, header, end)?;
         writer.draft = Some(name);
         Ok(writer)
@@ -99,7 +99,7 @@ impl DatasetWriter {
             draft: None,
             header: header.clone(),
             codec: Codec::new(header),
-            packer: Packer::new().map_err(write_error(path))?,
+            packer: Packer::new().map_err(Error::writing(path))?,
             episode: Batch::default(),
             waiting: Batch::default(),
             written: end,
@@ -187,12 +187,12 @@ impl DatasetWriter {
             return Ok(());
         }
         let Commit { length, episodes } = self.written;
-        let block = self.packer.pack(&self.waiting, episodes).map_err(write_error(&self.path))?;
+        let block = self.packer.pack(&self.waiting, episodes).map_err(Error::writing(&self.path))?;
         if let Err(error) = write_at(&self.file, length, &block) {
             // The disk may be full. Give back the half-written block, and keep the whole ones.
             let _ = self.file.set_len(length);
             let _ = self.commit();
-            return Err(write_error(&self.path)(error));
+            return Err(Error::writing(&self.path)(error));
         }
         self.written = Commit {
             length: length + block.len() as u64,
@@ -208,7 +208,7 @@ impl DatasetWriter {
     }
 
     fn commit(&mut self) -> Result<(), Error> {
-        self.written.write(&self.file).map_err(write_error(&self.path))?;
+        self.written.write(&self.file).map_err(Error::writing(&self.path))?;
         (self.saved, self.saved_at) = (self.written, Instant::now());
         Ok(())
     }
@@ -216,10 +216,10 @@ impl DatasetWriter {
     /// Gives a draft its name, unless something has taken that meanwhile.
     fn publish(&mut self) -> Result<(), Error> {
         let Some(draft) = self.draft.take() else { return Ok(()) };
-        self.file.sync_data().map_err(write_error(&self.path))?;
+        self.file.sync_data().map_err(Error::writing(&self.path))?;
         draft.persist_noclobber(&self.path).map_err(|failure| match failure.error.kind() {
             io::ErrorKind::AlreadyExists => DatasetError::Exists.at(&self.path),
-            _ => write_error(&self.path)(failure.error),
+            _ => Error::writing(&self.path)(failure.error),
         })?;
         sync_folder_of(&self.path);
         Ok(())
@@ -227,7 +227,7 @@ impl DatasetWriter {
 
     /// Replaces the file with one whose blocks from `start` on are full, so that timing leaves no trace in it.
     fn repack_from(&mut self, start: Commit) -> Result<(), Error> {
-        let failed = write_error(&self.path);
+        let failed = Error::writing(&self.path);
         let target = fs::canonicalize(&self.path).map_err(&failed)?;
         self.file.rewind().map_err(&failed)?;
         let mut copy = Self::draft_from(&target, &self.header, &self.file, start)?;
@@ -254,10 +254,6 @@ impl Drop for DatasetWriter {
         // A child process that is being started shares the file for a moment, and would keep the lock alive.
         let _ = self.file.unlock();
     }
-}
-
-pub(super) fn write_error(path: &Path) -> impl Fn(io::Error) -> Error + '_ {
-    move |source| Error::Write { path: path.into(), source }
 }
 
 fn lock(file: &File) -> Result<(), DatasetError> {

@@ -3,10 +3,11 @@
 use retort_envs::{EnvSpec, Spaces};
 use retort_policies::Program;
 
-use crate::check::{Outcome, replay_all};
+use crate::check::Outcome;
 use crate::merit::{
     Losses, SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, loss_charge, may_be_smooth, merit, price, return_scale,
 };
+use crate::replay::replay_all;
 use crate::rollout::share_equal;
 use crate::seeds::{Purpose, generator};
 use crate::{ActionMode, Episode, Error, Estimate, Player, Problem, Progress, Rollout, Runner, Seeds};

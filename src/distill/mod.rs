@@ -1,7 +1,6 @@
 //! The main job, from an oracle to a checked program.
 
 mod choose;
-mod critic;
 mod offline;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,10 +11,10 @@ use retort_oracles::Oracle;
 use retort_policies::{Program, Vocabulary};
 
 pub use choose::Finalist;
-pub(crate) use critic::Critic;
 pub use offline::Recorded;
 
 use crate::assess::require_repeatable;
+use crate::critic::Critic;
 use crate::seeds::{Purpose, generator};
 use crate::thrift::Metered;
 use crate::{

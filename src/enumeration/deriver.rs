@@ -9,7 +9,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use foldhash::HashSet;
 use retort_policies::{Head, Primitive, Type};
 
-use crate::grammar::{Columns, fingerprint};
+use crate::grammar::Columns;
+use crate::seeds::fingerprint;
 use crate::{Grammar, ProductionId, Stop};
 
 /// A cost is minus a log-probability, rounded to this many parts of a nat.

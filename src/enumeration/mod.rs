@@ -8,9 +8,9 @@ use retort_policies::{Expr, Program, Type};
 
 use deriver::Deriver;
 
-use crate::exact::Questions;
 use crate::grammar::Columns;
-use crate::{Attempt, Dsl, Error, Grammar, Method, Problem, Runner, Step, Steps, Synthesizer, Task};
+use crate::imitation::Questions;
+use crate::{Attempt, Error, Grammar, Method, Problem, Runner, Step, Synthesizer, Task};
 
 /// The work that one core does in about a second.
 const WORK_A_SECOND: f64 = 1.5e9;
@@ -20,6 +20,21 @@ const BATCH_STEPS: usize = 2048;
 /// Top-down typed enumeration in order of probability, which keeps the likeliest programs for each task.
 ///
 /// Each program is run once, on the steps of all tasks side by side, and the tasks pool their work.
+///
+/// ```
+/// use retort_rl::policies::{Notation, Program, Vocabulary};
+/// use retort_rl::{Enumeration, Player, Problem, Rollout, Runner, Seeds, Synthesizer, envs};
+///
+/// let (maze, runner) = (envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?, Runner::new());
+/// let rules = "if wall ahead -> left \n otherwise -> forward";
+/// let agent = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+/// let rollout = Rollout::new(&maze, Player::greedy(&agent)).keep_observations();
+/// let episodes = rollout.play(Seeds::new(0, 2)?, &runner, Clone::clone)?;
+///
+/// let found = Enumeration::default().synthesize(&Problem::new(&episodes, agent.vocabulary()), &runner)?;
+/// assert_eq!(found[0].size(), 1);
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Enumeration {
     /// The work for each solvable task, where 1 is about a second of one core. Work is counted, not timed.
@@ -121,12 +136,9 @@ impl Method for Enumeration {
 impl Synthesizer for Enumeration {
     /// The likeliest programs for all the examples together. The problem's effort multiplies its own.
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
-        let grammar = Grammar::new(Dsl::of(problem)?);
-        let episodes: Vec<Steps> =
-            problem.examples.iter().map(|episode| grammar.dsl().steps(episode)).collect();
-        let task = [episodes.iter().flat_map(Steps::iter).collect()];
-        let found = Self { effort: self.effort * problem.budget.effort }.search(&task, &grammar, runner);
-        let programs = found.iter().flatten().filter_map(|body| body.to_program(problem.vocabulary).ok());
-        Ok(programs.filter(|program| program.size() <= problem.budget.max_tests).collect())
+        let grammar = Grammar::new(problem.dsl()?);
+        let (steps, scaled) =
+            (problem.steps(grammar.dsl()), Self { effort: self.effort * problem.budget.effort });
+        Ok(problem.within_budget(&scaled.search(&[steps.iter().collect()], &grammar, runner).concat()))
     }
 }

@@ -1,16 +1,14 @@
 //! Exact search: the program with the fewest tests that imitates a task, or a proof that there is none.
 
 mod prover;
-mod questions;
 mod tables;
 
 use retort_policies::{Atom, Condition, Decision, Expr, Program, limits};
 
 use prover::Prover;
-use questions::Example;
-pub(crate) use questions::Questions;
-use tables::{Spent, Tables, Work};
+use tables::{Spent, Tables, Work, branch};
 
+use crate::imitation::{Example, Questions};
 use crate::{Attempt, Dsl, Episode, Error, Grammar, Method, Problem, Runner, Synthesizer, Task};
 
 /// The looks at a table entry that one core does in about a second.
@@ -24,6 +22,21 @@ type Rules = Decision<usize>;
 ///
 /// It looks at all nested rules with `and`, `or` and `not` over the atoms of the paper's language. Past its budget
 /// it splits the task greedily, solves the parts exactly, and says that the result is not proved smallest.
+///
+/// ```
+/// use retort_rl::policies::{Notation, Program, Vocabulary};
+/// use retort_rl::{Exact, Player, Problem, Rollout, Runner, Seeds, Synthesizer, envs};
+///
+/// let (maze, runner) = (envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?, Runner::new());
+/// let rules = "if wall ahead -> left \n otherwise -> forward";
+/// let agent = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+/// let rollout = Rollout::new(&maze, Player::greedy(&agent)).keep_observations();
+/// let episodes = rollout.play(Seeds::new(0, 2)?, &runner, Clone::clone)?;
+///
+/// let found = Exact::default().synthesize(&Problem::new(&episodes, agent.vocabulary()), &runner)?;
+/// assert_eq!(found[0].size(), 1);
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exact {
     /// Whether programs may also test recent actions, the previous view, `ever` and visited cells. Never the clock.
@@ -136,16 +149,6 @@ impl Search<'_> {
     }
 }
 
-/// A rule with the shorter branch first, which nests least.
-fn branch(condition: Condition<usize>, then: Rules, otherwise: Rules) -> Rules {
-    let order = |rules: &Rules, is_negated: bool| (rules.atoms().len(), is_negated);
-    let is_negated = matches!(condition, Condition::Not(_));
-    match order(&then, is_negated) > order(&otherwise, !is_negated) {
-        true => Decision::branch(!condition, otherwise, then),
-        false => Decision::branch(condition, then, otherwise),
-    }
-}
-
 impl Method for Exact {
     fn name(&self) -> &str {
         if self.memory { "exact-memory" } else { "exact" }
@@ -173,7 +176,7 @@ impl Method for Exact {
 impl Synthesizer for Exact {
     /// One program for all the examples together, or none. The problem's effort multiplies its own.
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
-        let dsl = Dsl::of(problem)?;
+        let dsl = problem.dsl()?;
         let exact = Self { effort: self.effort * problem.budget.effort, ..*self };
         let found = exact.smallest(problem.examples, &Questions::new(&dsl, self.memory)?, &dsl, runner);
         Ok(found

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use retort_policies::{Atom, Condition, Decision};
 
-use super::questions::Example;
 use crate::Stop;
+use crate::imitation::Example;
 
 /// Some of the examples, a bit each.
 pub(super) type Set = u64;
@@ -181,7 +181,7 @@ impl<'a, 'w> Tables<'a, 'w> {
     pub fn rules(&self, id: Id) -> Decision<usize> {
         match self.parts[id as usize] {
             Part::If(condition, then, otherwise) => {
-                super::branch(self.condition(condition), self.rules(then), self.rules(otherwise))
+                branch(self.condition(condition), self.rules(then), self.rules(otherwise))
             }
             Part::Act(action) => Decision::act(action),
             Part::Atom(_) | Part::Both(..) => unreachable!("a condition is never used as a program"),
@@ -208,4 +208,18 @@ pub(super) fn shapes(tests: usize) -> impl Iterator<Item = (usize, usize, usize)
 
 pub(super) fn pairs<'t, T>(firsts: &'t [T], seconds: &'t [T]) -> impl Iterator<Item = (&'t T, &'t T)> {
     firsts.iter().flat_map(move |first| seconds.iter().map(move |second| (first, second)))
+}
+
+/// A rule with the shorter branch first, which nests least.
+pub(super) fn branch(
+    condition: Condition<usize>,
+    then: Decision<usize>,
+    otherwise: Decision<usize>,
+) -> Decision<usize> {
+    let order = |rules: &Decision<usize>, is_negated: bool| (rules.atoms().len(), is_negated);
+    let is_negated = matches!(condition, Condition::Not(_));
+    match order(&then, is_negated) > order(&otherwise, !is_negated) {
+        true => Decision::branch(!condition, otherwise, then),
+        false => Decision::branch(condition, then, otherwise),
+    }
 }

@@ -41,7 +41,7 @@ pub struct RuleUse {
 impl Overview {
     /// One page that holds everything and needs no network.
     pub fn to_html(&self) -> String {
-        html(self, &self.page)
+        html(&self.page, &self.rules, self.episodes)
     }
 }
 

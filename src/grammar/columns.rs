@@ -1,14 +1,12 @@
 //! Terms evaluated on many steps at once. A value is a column of bits for each of its binary digits, end to end.
 
-use std::hash::{BuildHasher, Hash};
-
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use retort_policies::{Expr, Head, Literal, Primitive, Type};
 
 use super::{Dsl, Step};
 use crate::distiller::bits::blend;
-use crate::seeds::{Purpose, generator};
+use crate::seeds::{Purpose, fingerprint, generator};
 
 pub(crate) struct Columns {
     /// The words in one column.
@@ -18,11 +16,6 @@ pub(crate) struct Columns {
     digits: [usize; Type::ALL.len()],
     cells: Vec<Vec<u64>>,
     direction: Vec<u64>,
-}
-
-/// A hash that is the same on every run.
-pub(crate) fn fingerprint(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 impl Columns {

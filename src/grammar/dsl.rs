@@ -1,12 +1,12 @@
-//! The paper's language for one environment, and steps as that language sees them.
+//! The paper's language for one environment.
 
 use std::fmt::Write;
 
-use foldhash::HashMap;
 use retort_envs::{Field, Observation, Spaces};
 use retort_policies::{Expr, Head, Literal, Primitive, Type, Vocabulary};
 
-use crate::{Episode, Error, Problem};
+use super::{Step, Steps};
+use crate::{Episode, Error};
 
 /// The paper's language (its Table 2), fitted to an environment's view and actions.
 #[derive(Clone, Debug)]
@@ -24,36 +24,21 @@ pub struct Dsl {
     channels: usize,
 }
 
-/// What the paper's language sees of one step, and the action then taken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step<'a> {
-    /// The kind in each cell. `(get map x y)` is at `side * x + y`.
-    pub cells: &'a [u8],
-    /// The way that the agent faces, from 0 to 3.
-    pub direction: u8,
-    /// The action.
-    pub action: u8,
-}
-
-/// Steps in order.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Steps {
-    /// For each step its cells, its direction and its action.
-    bytes: Vec<u8>,
-    cells: usize,
-}
-
 impl Dsl {
     /// The longest side of a view: comparing every two cells takes its fourth power.
     pub const MAX_SIDE: usize = 11;
 
     /// The language for these spaces. It has the paper's three objects and actions, and any other in the episodes.
     pub fn new<'a>(spaces: &Spaces, episodes: impl IntoIterator<Item = &'a Episode>) -> Result<Self, Error> {
-        Self::in_words(spaces, Vocabulary::of(spaces)?)?.widened_by(episodes)
+        Self::with_vocabulary(spaces, Vocabulary::of(spaces)?, episodes)
     }
 
-    pub(crate) fn of(problem: &Problem<'_>) -> Result<Self, Error> {
-        Self::in_words(&problem.spaces()?, problem.vocabulary.clone())?.widened_by(problem.examples)
+    pub(crate) fn with_vocabulary<'a>(
+        spaces: &Spaces,
+        vocabulary: Vocabulary,
+        episodes: impl IntoIterator<Item = &'a Episode>,
+    ) -> Result<Self, Error> {
+        Self::in_words(spaces, vocabulary)?.widened_by(episodes)
     }
 
     fn in_words(spaces: &Spaces, vocabulary: Vocabulary) -> Result<Self, Error> {
@@ -234,53 +219,5 @@ impl Dsl {
             let _ = write!(text, " {}", self.vocabulary.actions()[usize::from(step.action)]);
         }
         text
-    }
-}
-
-impl Steps {
-    pub(crate) fn new(side: usize, capacity: usize) -> Self {
-        Self { bytes: Vec::with_capacity(capacity * (side * side + 2)), cells: side * side }
-    }
-
-    pub(crate) fn push(&mut self, step: Step<'_>) {
-        self.bytes.extend(step.cells.iter().chain(&[step.direction, step.action]));
-    }
-
-    /// Each view once, with the last action taken on it, and whether no other was.
-    pub(crate) fn distinct(&self) -> (Self, bool) {
-        let (mut bytes, mut places, mut is_consistent) = (Vec::new(), HashMap::default(), true);
-        for (&action, view) in self.bytes.chunks_exact(self.cells + 2).filter_map(<[u8]>::split_last) {
-            let place = *places.entry(view).or_insert_with(|| {
-                bytes.extend(view.iter().chain([&action]));
-                bytes.len() - 1
-            });
-            is_consistent &= std::mem::replace(&mut bytes[place], action) == action;
-        }
-        (Self { bytes, cells: self.cells }, is_consistent)
-    }
-
-    /// Each step once, which is all that matters to a program. `None` if there are none, or no program could fit them.
-    pub(crate) fn consistent(&self) -> Option<Self> {
-        let (distinct, is_consistent) = self.distinct();
-        (is_consistent && !self.is_empty()).then_some(distinct)
-    }
-
-    /// How many there are.
-    pub fn len(&self) -> usize {
-        self.bytes.len() / (self.cells + 2)
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.bytes.is_empty()
-    }
-
-    /// Each step.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Step<'_>> + Clone {
-        let step = |bytes| {
-            let (cells, rest) = <[u8]>::split_at(bytes, self.cells);
-            Step { cells, direction: rest[0], action: rest[1] }
-        };
-        self.bytes.chunks_exact(self.cells + 2).map(step)
     }
 }

@@ -3,19 +3,24 @@
 mod columns;
 mod cursor;
 mod dsl;
+mod steps;
 
 use std::sync::Arc;
 
 use retort_policies::{Expr, Function, Head, Type};
 
-pub(crate) use columns::{Columns, fingerprint};
-pub use cursor::Cursor;
-pub use dsl::{Dsl, Step, Steps};
+pub(crate) use columns::Columns;
+pub(crate) use cursor::Cursor;
+pub use dsl::Dsl;
+pub use steps::{Step, Steps};
 
 use crate::Error;
 
 /// An index into [`Grammar::productions`].
 pub type ProductionId = u16;
+
+/// The most parameters of a library's function.
+pub(crate) const MAX_ARITY: usize = 3;
 
 /// The types of the paper's language.
 const TYPES: [Type; 6] = [Type::Action, Type::Bool, Type::Direction, Type::Map, Type::Number, Type::Object];
@@ -77,7 +82,7 @@ impl Grammar {
     fn of(dsl: Arc<Dsl>, functions: &[Arc<Function>]) -> Self {
         let symbols = dsl.symbols();
         let is_within = |function: &&Arc<Function>| {
-            let mut is_within = function.arity <= crate::Functions::MAX_ARITY;
+            let mut is_within = function.arity <= MAX_ARITY;
             let is_known = |head: &Head| matches!(head, Head::Parameter(_)) || symbols.contains(head);
             function.body.inlined().walk(&mut |term| is_within &= is_known(&term.head));
             is_within
@@ -144,22 +149,6 @@ impl Grammar {
     /// The productions that can fill a hole of this type.
     pub fn legal(&self, hole: Type) -> &[ProductionId] {
         &self.by_type[hole as usize]
-    }
-
-    /// The start of a program of at most `depth` levels, to be written one production at a time.
-    pub fn cursor(&self, depth: usize) -> Cursor<'_> {
-        Cursor::new(self, depth)
-    }
-
-    /// A program's productions in reading order. `None` if the grammar does not derive it.
-    pub fn sequence(&self, program: &Expr) -> Option<Vec<ProductionId>> {
-        let (mut terms, mut cursor) = (Vec::new(), self.cursor(usize::MAX));
-        program.walk(&mut |term| terms.push(term));
-        for term in terms {
-            let id = cursor.legal().find(|&id| self[id].head == term.head)?;
-            (self[id].parameters.len() == term.arguments.len() && cursor.push(id)).then_some(())?;
-        }
-        cursor.finish()
     }
 
     /// The program that has these productions. `None` unless they are one whole, well-typed program.

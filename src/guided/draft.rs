@@ -4,7 +4,7 @@ use retort_neural::{Constraint, Token};
 use retort_policies::Expr;
 
 use super::phrasebook::{Phrase, Phrasebook};
-use crate::Cursor;
+use crate::grammar::Cursor;
 
 /// A program being written token by token. Any run of legal tokens ends in a well-typed program.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(book: &'a Phrasebook<'a>, calls: usize) -> Self {
-        Self { book, cursor: book.questions.grammar.cursor(usize::MAX), begun: Vec::new(), calls_left: calls }
+        Self { book, cursor: Cursor::new(book.questions.grammar), begun: Vec::new(), calls_left: calls }
     }
 
     /// The program that these tokens complete.

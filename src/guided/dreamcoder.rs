@@ -6,16 +6,33 @@ use retort_neural::Recognizer;
 use retort_policies::{Expr, Program};
 
 use super::questionnaire::Questionnaire;
-use super::{files, no_model, other_language, steps_of, within_budget};
+use super::{files, no_model, other_language};
 use crate::{
-    Attempt, Dsl, Enumeration, Error, Functions, Grammar, Lesson, Method, Problem, Runner, Steps,
-    Synthesizer, Task,
+    Attempt, Enumeration, Error, Functions, Grammar, Lesson, Method, Problem, Runner, Steps, Synthesizer,
+    Task,
 };
 
 /// An [`Enumeration`] for each task alone, under the weights that a recognition network gives to its productions.
 ///
 /// The network learns from dreams and from solved tasks, and runs on the CPU. The productions are those of its own
 /// library, whatever functions the grammar has.
+///
+/// ```
+/// use retort_rl::policies::{Notation, Program, Vocabulary};
+/// use retort_rl::{DreamCoder, Method, Player, Problem, Rollout, Runner, Seeds, Synthesizer, envs};
+///
+/// let (maze, runner) = (envs::make("MultiGrid-PerfectMazeSmall-v0", &[])?, Runner::new());
+/// let rules = "if wall ahead -> left \n otherwise -> forward";
+/// let agent = Program::parse(rules, Notation::Rules, &Vocabulary::of(maze.spaces())?)?;
+/// let rollout = Rollout::new(&maze, Player::greedy(&agent)).keep_observations();
+/// let episodes = rollout.play(Seeds::new(0, 2)?, &runner, Clone::clone)?;
+///
+/// let mut dreamcoder = DreamCoder::default();
+/// dreamcoder.load_shipped()?;
+/// let found = dreamcoder.synthesize(&Problem::new(&episodes, agent.vocabulary()), &runner)?;
+/// assert_eq!(found.iter().map(Program::size).min(), Some(1));
+/// # Ok::<(), retort_rl::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct DreamCoder {
     /// The search, and its work for each task.
@@ -80,8 +97,7 @@ impl Method for DreamCoder {
     }
 
     fn solve(&self, tasks: &[Task], grammar: &Grammar, runner: &Runner) -> Result<Vec<Attempt>, Error> {
-        let steps = Vec::from_iter(tasks.iter().map(|task| grammar.dsl().steps(&task.steps)));
-        let found = self.find(&steps, grammar, runner)?;
+        let found = self.find(&Task::all_steps(tasks, grammar.dsl()), grammar, runner)?;
         Ok(found.into_iter().map(|programs| Attempt { programs, proved_smallest: false }).collect())
     }
 
@@ -105,10 +121,9 @@ impl Method for DreamCoder {
 
     fn load(&mut self, folder: &Path) -> Result<(), Error> {
         let path = folder.join(files::RECOGNIZER);
-        let unreadable = |fault: String| Error::Unreadable { path: path.clone(), fault };
         let onnx = retort_envs::input::read(&path, files::MAX_RECOGNIZER_BYTES)
-            .map_err(|error| unreadable(error.to_string()))?;
-        Recognizer::new(&onnx).map_err(|error| unreadable(error.to_string()))?;
+            .map_err(|error| Error::unreadable(&path, error))?;
+        Recognizer::new(&onnx).map_err(|error| Error::unreadable(&path, error))?;
         self.trained = Some((onnx, Functions::load(folder.join(files::LIBRARY))?));
         Ok(())
     }
@@ -117,14 +132,14 @@ impl Method for DreamCoder {
 impl Synthesizer for DreamCoder {
     /// The likeliest programs for all the examples together. The problem's effort multiplies its own.
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
-        let grammar = Grammar::new(Dsl::of(problem)?);
+        let grammar = Grammar::new(problem.dsl()?);
         let scaled = Self {
             search: Enumeration { effort: self.search.effort * problem.budget.effort },
             ..self.clone()
         };
-        match scaled.find(&[steps_of(problem, grammar.dsl())], &grammar, runner) {
+        match scaled.find(&[problem.steps(grammar.dsl())], &grammar, runner) {
             Err(Error::Stopped) => Ok(Vec::new()),
-            found => Ok(within_budget(&found?.concat(), problem)),
+            found => Ok(problem.within_budget(&found?.concat())),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::{Error, Functions, OutputFile};
+use crate::output::{make_folder, replace};
+use crate::{Error, Functions};
 
 pub(super) const LIBRARY: &str = "library.toml";
 pub(super) const RECOGNIZER: &str = "recognizer.onnx";
@@ -31,10 +32,6 @@ pub(super) fn shipped_library(files: Shipped) -> Result<Functions, Error> {
         .map_err(|fault| Error::Unreadable { path: LIBRARY.into(), fault })
 }
 
-pub(super) fn make_folder(folder: &Path) -> Result<(), Error> {
-    std::fs::create_dir_all(folder).map_err(|source| Error::Write { path: folder.into(), source })
-}
-
 /// Writes a library and a network's files.
 pub(super) fn save(
     folder: &Path,
@@ -42,7 +39,6 @@ pub(super) fn save(
     files: &[(&str, impl AsRef<[u8]>)],
 ) -> Result<(), Error> {
     make_folder(folder)?;
-    let write = |name: &str, bytes: &[u8]| OutputFile::replacing(folder.join(name))?.write(bytes).map(drop);
-    write(LIBRARY, library.to_file_text()?.as_bytes())?;
-    files.iter().try_for_each(|(name, bytes)| write(name, bytes.as_ref()))
+    replace(folder.join(LIBRARY), library.to_file_text()?)?;
+    files.iter().try_for_each(|(name, bytes)| replace(folder.join(name), bytes))
 }

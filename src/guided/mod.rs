@@ -18,23 +18,9 @@ mod training;
 
 pub use dreamcoder::DreamCoder;
 pub use recipe::Recipe;
-use retort_policies::{Expr, Program};
 pub use t5::{T5Method, T5Variant};
 
-use crate::{Dsl, Error, Problem, Steps};
-
-/// All the steps of a problem's examples, as one task.
-fn steps_of(problem: &Problem<'_>, dsl: &Dsl) -> Steps {
-    let mut steps = Steps::new(dsl.side(), 0);
-    problem.examples.iter().for_each(|episode| dsl.steps(episode).iter().for_each(|step| steps.push(step)));
-    steps
-}
-
-/// The programs with these bodies that fit the problem's budget.
-fn within_budget(bodies: &[Expr], problem: &Problem<'_>) -> Vec<Program> {
-    let programs = bodies.iter().filter_map(|body| body.to_program(problem.vocabulary).ok());
-    programs.filter(|program| program.size() <= problem.budget.max_tests).collect()
-}
+use crate::Error;
 
 fn no_model(method: &str) -> Error {
     Error::Setting(format!("`{method}` has no model yet: train it, or load one"))

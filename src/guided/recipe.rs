@@ -1,5 +1,6 @@
 /// How a [`T5Method`](crate::T5Method) is trained.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Recipe {
     /// The name or folder of a Hugging Face checkpoint to start from, which reads the paper's text prompts. Without
     /// one, a compact model starts from nothing.

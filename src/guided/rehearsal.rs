@@ -8,7 +8,7 @@ use super::draft::Draft;
 use super::phrasebook::{Phrasebook, saves_words};
 use super::questionnaire::Questionnaire;
 use super::relabel::Relabeller;
-use crate::grammar::fingerprint;
+use crate::seeds::fingerprint;
 use crate::{Dream, Dreams, Error, Functions, Lesson, Runner};
 
 /// The dreams that are held at once, before they become examples.

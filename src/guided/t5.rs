@@ -9,11 +9,10 @@ use retort_policies::{Expr, Program};
 
 use super::draft::Draft;
 use super::phrasebook::Phrasebook;
-use super::{Recipe, files, no_model, steps_of, within_budget};
-use crate::grammar::fingerprint;
+use super::{Recipe, files, no_model};
+use crate::seeds::fingerprint;
 use crate::{
-    Attempt, Dsl, Error, Functions, Grammar, Lesson, Method, Problem, Progress, Runner, Steps, Synthesizer,
-    Task,
+    Attempt, Error, Functions, Grammar, Lesson, Method, Problem, Progress, Runner, Steps, Synthesizer, Task,
 };
 
 /// The most rules in a proposal, however long the task is.
@@ -21,6 +20,7 @@ const MOST_RULES: usize = 64;
 
 /// Which of the paper's two methods a [`T5Method`] is, or their control.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum T5Variant {
     /// Trained once, with no library.
     CodeT5,
@@ -93,7 +93,9 @@ impl T5Method {
     pub(super) fn adopt(&mut self, model: T5Model, library: Functions) -> Result<(), Error> {
         let model = match self.variant {
             #[cfg(feature = "train")]
-            T5Variant::Untrained => super::training::with_random_weights(&model)?,
+            T5Variant::Untrained => {
+                retort_train::T5::new(model.shape(), 0)?.export(model.tokenizer().clone())?
+            }
             #[cfg(not(feature = "train"))]
             T5Variant::Untrained => return Err(Error::cannot_train()),
             _ => model,
@@ -156,8 +158,7 @@ impl Method for T5Method {
     }
 
     fn solve(&self, tasks: &[Task], grammar: &Grammar, runner: &Runner) -> Result<Vec<Attempt>, Error> {
-        let steps = Vec::from_iter(tasks.iter().map(|task| grammar.dsl().steps(&task.steps)));
-        let proposals = self.propose(&steps, grammar, runner)?;
+        let proposals = self.propose(&Task::all_steps(tasks, grammar.dsl()), grammar, runner)?;
         Ok(proposals
             .into_iter()
             .map(|programs| Attempt { programs: shortest(programs), proved_smallest: false })
@@ -190,10 +191,10 @@ impl Method for T5Method {
 impl Synthesizer for T5Method {
     /// The shortest proposals that imitate all the examples together.
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {
-        let grammar = Grammar::new(Dsl::of(problem)?);
-        match self.propose(&[steps_of(problem, grammar.dsl())], &grammar, runner) {
+        let grammar = Grammar::new(problem.dsl()?);
+        match self.propose(&[problem.steps(grammar.dsl())], &grammar, runner) {
             Err(Error::Stopped) => Ok(Vec::new()),
-            proposals => Ok(within_budget(&shortest(proposals?.concat()), problem)),
+            proposals => Ok(problem.within_budget(&shortest(proposals?.concat()))),
         }
     }
 }

@@ -10,9 +10,10 @@ use retort_train::{Course, T5, T5Trainer};
 
 use super::phrasebook::{Phrasebook, one_word, parts_of_a_step, test_words, word_for};
 use super::questionnaire::Questionnaire;
-use super::{Recipe, T5Method, T5Variant, files};
-use crate::grammar::fingerprint;
-use crate::{Error, Grammar, Lesson, Method, OutputFile, Progress, Runner};
+use super::{Recipe, T5Method, T5Variant};
+use crate::output::{make_folder, replace};
+use crate::seeds::fingerprint;
+use crate::{Error, Grammar, Lesson, Method, Progress, Runner};
 
 /// The work that a kill can lose, unless saving is slow.
 const SAVE_EVERY: Duration = Duration::from_secs(30);
@@ -76,9 +77,9 @@ impl T5Method {
         let course = Course { epochs: self.recipe.epochs[stage], seed: lesson.dreams.seed, ..usual };
         let mut trainer = T5Trainer::new(t5, &examples, course, self.device, runner.thread_count())?;
         if let Some(path) = lesson.checkpoint.filter(|path| path.exists()) {
-            let unreadable = |fault: String| Error::Unreadable { path: path.into(), fault };
-            let saved = retort_train::read_checkpoint(path).map_err(|error| unreadable(error.to_string()))?;
-            trainer = trainer.resume(&saved).map_err(|error| unreadable(error.to_string()))?;
+            let saved =
+                retort_train::read_checkpoint(path).map_err(|error| Error::unreadable(path, error))?;
+            trainer = trainer.resume(&saved).map_err(|error| Error::unreadable(path, error))?;
         }
         runner.report(Progress::Placed(&trainer.placement()));
         follow(&mut trainer, lesson.checkpoint, runner)?;
@@ -91,7 +92,7 @@ fn follow(trainer: &mut T5Trainer<'_>, checkpoint: Option<&Path>, runner: &Runne
     let (mut due, mut losses) = (Instant::now() + SAVE_EVERY, Vec::new());
     while !trainer.is_finished() {
         let progress = trainer.advance(|| runner.stop().is_requested())?;
-        if let Some(retort_train::Progress { updates, total, loss }) = progress {
+        if let Some(retort_train::Progress { updates, total, loss, .. }) = progress {
             losses.push(loss);
             if updates * REPORTS / total > (updates - 1) * REPORTS / total {
                 let (count, sum) = (losses.len() as f32, losses.drain(..).sum::<f32>());
@@ -100,8 +101,8 @@ fn follow(trainer: &mut T5Trainer<'_>, checkpoint: Option<&Path>, runner: &Runne
         }
         if let Some(path) = checkpoint.filter(|_| progress.is_none() || Instant::now() > due) {
             let started = Instant::now();
-            path.parent().map(files::make_folder).transpose()?;
-            OutputFile::replacing(path)?.write(&trainer.checkpoint()?)?;
+            path.parent().map(make_folder).transpose()?;
+            replace(path, trainer.checkpoint()?)?;
             due = Instant::now() + SAVE_EVERY.max(20 * started.elapsed());
         }
         progress.ok_or(Error::Stopped)?;
@@ -177,9 +178,4 @@ fn pretrained(name: &str, runner: &Runner) -> Result<(T5, Tokenizer), Error> {
 #[cfg(not(feature = "pretrained"))]
 fn pretrained(name: &str, _: &Runner) -> Result<(T5, Tokenizer), Error> {
     Err(Error::Setting(format!("this build cannot load `{name}`: build it with `--features pretrained`")))
-}
-
-/// A model of the same shape and words that has learned nothing.
-pub(super) fn with_random_weights(model: &T5Model) -> Result<T5Model, Error> {
-    Ok(T5::new(model.shape(), 0)?.export(model.tokenizer().clone())?)
 }

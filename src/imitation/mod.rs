@@ -1,70 +1,20 @@
 //! The paper's job: a program for each piece of an agent's episodes.
 
+mod method;
+mod problem;
+mod questions;
 mod save;
-mod score;
 mod task;
 
-use std::path::Path;
 use std::time::Instant;
 
 use retort_policies::{Expr, Interpreter, Program};
 
-pub use score::Score;
+pub use method::{Attempt, Lesson, Method};
+pub(crate) use questions::{Example, Questions};
 pub use task::{Cut, Task};
 
-use crate::exact::Questions;
-use crate::{Dsl, Error, Grammar, Lesson, Runner};
-
-/// A way to find programs for many tasks at once.
-pub trait Method {
-    /// A short lower-case name, fit for a folder.
-    fn name(&self) -> &str;
-
-    /// Whatever else decides its results. A [`Curriculum`](crate::Curriculum) resumes only under the same text.
-    fn settings(&self) -> String;
-
-    /// Whether its programs may use memory, which the paper's language lacks.
-    fn uses_memory(&self) -> bool {
-        false
-    }
-
-    /// Whether a [`Curriculum`](crate::Curriculum) learns a library for it.
-    fn uses_library(&self) -> bool {
-        true
-    }
-
-    /// One attempt for each task, the same at any thread count. Programs that do not imitate are filtered out later.
-    fn solve(&self, tasks: &[Task], grammar: &Grammar, runner: &Runner) -> Result<Vec<Attempt>, Error>;
-
-    /// Prepares to solve under the lesson's grammar. A method that has no model does nothing.
-    fn train(&mut self, _lesson: &Lesson<'_>, _runner: &Runner) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// Writes what training gave into a folder of its own, which it makes if it needs one.
-    fn save(&self, _folder: &Path) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// Reads what [`save`](Self::save) wrote.
-    fn load(&mut self, _folder: &Path) -> Result<(), Error> {
-        Ok(())
-    }
-
-    /// Takes the model that is built in, if it has one. Those read a 5x5 view of a maze.
-    fn load_shipped(&mut self) -> Result<(), Error> {
-        Ok(())
-    }
-}
-
-/// What a method offers for one task.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attempt {
-    /// The bodies of its programs, best first.
-    pub programs: Vec<Expr>,
-    /// Whether no program with fewer tests than the first imitates the task.
-    pub proved_smallest: bool,
-}
+use crate::{Dsl, Error, Grammar, Runner, Score};
 
 /// What became of one task.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,6 +89,25 @@ impl<'a> Imitation<'a> {
             })
         })?;
         Ok(Self { tasks, solutions, seconds })
+    }
+
+    /// The figures over all tasks.
+    pub fn score(&self) -> Score {
+        let count = |wanted: fn(&Solution) -> bool| self.solutions.iter().filter(|one| wanted(one)).count();
+        let (solvable_tasks, solved_tasks) =
+            (count(|one| one.solvable), count(|one| !one.programs.is_empty()));
+        let tests: usize = self.solutions.iter().filter_map(|one| Some(one.programs.first()?.1.size())).sum();
+        let share = |count: usize| count as f64 / self.tasks.len().max(1) as f64;
+        Score {
+            tasks: self.tasks.len(),
+            solvable: share(solvable_tasks),
+            solved: share(solved_tasks),
+            solvable_tasks,
+            solved_tasks,
+            proved_smallest_tasks: count(|one| one.proved_smallest),
+            mean_tests: (solved_tasks > 0).then(|| tests as f64 / solved_tasks as f64),
+            seconds: self.seconds,
+        }
     }
 }
 

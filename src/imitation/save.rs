@@ -6,7 +6,8 @@ use retort_policies::Notation;
 use serde_json::json;
 
 use super::Imitation;
-use crate::{DatasetWriter, Error, Header, OutputFile, Runner};
+use crate::output::replace;
+use crate::{DatasetWriter, Error, Header, Runner};
 
 impl Imitation<'_> {
     /// Writes each task into a folder: `task-0001.retort`, a dataset of its steps, and if it was solved its smallest
@@ -30,9 +31,8 @@ impl Imitation<'_> {
                 // The method's own term, which may call library functions, stands in place of the printed rules.
                 let lisp =
                     program.to_file_text(Notation::Lisp)?.replacen(&program.to_lisp(), &body.to_lisp(), 1);
-                OutputFile::replacing(file("lisp"))?.write(lisp.as_bytes())?;
-                OutputFile::replacing(file("policy"))?
-                    .write(program.to_file_text(Notation::Rules)?.as_bytes())?;
+                replace(file("lisp"), lisp)?;
+                replace(file("policy"), program.to_file_text(Notation::Rules)?)?;
             }
             index.push(json!({
                 "name": name,
@@ -46,6 +46,6 @@ impl Imitation<'_> {
             }));
         }
         let index = format!("{:#}\n", json!({"format": 1, "tasks": index}));
-        OutputFile::replacing(folder.join("tasks.json"))?.write(index.as_bytes()).map(drop)
+        replace(folder.join("tasks.json"), index)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Episode;
+use crate::{Dsl, Episode, Steps};
 
 /// Consecutive steps of one episode, to be imitated by one program.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,6 +65,11 @@ impl Cut {
 }
 
 impl Task {
+    /// Each task as the paper's language sees it.
+    pub(crate) fn all_steps(tasks: &[Self], dsl: &Dsl) -> Vec<Steps> {
+        tasks.iter().map(|task| dsl.steps(&task.steps)).collect()
+    }
+
     pub(crate) fn new(index: usize, episode: &Episode, range: Range<usize>) -> Self {
         let mut steps = Episode::new(episode.observations.space(), episode.seed);
         (range.start..=range.end).for_each(|step| steps.observations.push(episode.observations.at(step)));

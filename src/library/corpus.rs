@@ -5,13 +5,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use retort_policies::{Expr, Head};
 
-use super::Functions;
 use super::canonical::is_commutative;
+use crate::grammar::MAX_ARITY;
 
 pub(super) type NodeId = u32;
 pub(super) type HeadId = u32;
 /// The node that each parameter stands for.
-pub(super) type Bindings = [Option<NodeId>; Functions::MAX_ARITY];
+pub(super) type Bindings = [Option<NodeId>; MAX_ARITY];
 
 /// The most arguments of any head.
 const WIDEST: usize = 6;
@@ -76,7 +76,7 @@ impl Corpus {
             head_ids,
             node_ids,
         };
-        for parameter in 0..Functions::MAX_ARITY {
+        for parameter in 0..MAX_ARITY {
             corpus.head(&Head::Parameter(parameter));
         }
         corpus.programs = programs.into_iter().map(|program| corpus.add(&program)).collect();

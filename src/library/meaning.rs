@@ -1,8 +1,8 @@
 use rand::seq::IndexedRandom;
 use retort_policies::{Expr, Function, Head, Type, Vocabulary};
 
-use crate::grammar::{Columns, fingerprint};
-use crate::seeds::{Purpose, generator};
+use crate::grammar::Columns;
+use crate::seeds::{Purpose, fingerprint, generator};
 
 /// Functions are compared on 64 times this many random views and arguments.
 const WORDS: usize = 32;

@@ -60,7 +60,7 @@ pub struct Functions {
 
 impl Functions {
     /// The most parameters of a function, as in the paper. The map and the direction are not among them.
-    pub const MAX_ARITY: usize = 3;
+    pub const MAX_ARITY: usize = crate::grammar::MAX_ARITY;
     /// The most functions in a library.
     pub const MAX_COUNT: usize = 1000;
 

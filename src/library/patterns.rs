@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use retort_policies::{Expr, Function};
 
-use super::Functions;
 use super::corpus::{Corpus, HeadId};
 use super::tiling::Tiling;
+use crate::grammar::MAX_ARITY;
 use crate::{Error, Runner};
 
 /// The most symbols in a body.
@@ -23,7 +23,7 @@ const MOST_WORK: usize = 200_000_000;
 const COUNT: usize = 0;
 const SAVING: usize = 1;
 const PARAMETERS: usize = 2;
-const HOLES: usize = PARAMETERS + Functions::MAX_ARITY;
+const HOLES: usize = PARAMETERS + MAX_ARITY;
 
 struct Rows {
     cells: Vec<u32>,
@@ -84,7 +84,7 @@ impl Search<'_> {
             heads.push(head);
             bounds[head as usize] += saved;
             (0..rows.arity).filter(|at| row[PARAMETERS + at] == row[hole]).for_each(|at| bounds[at] += saved);
-            if rows.arity < Functions::MAX_ARITY {
+            if rows.arity < MAX_ARITY {
                 bounds[rows.arity] += (saved - count * i64::from(corpus.sizes[row[hole] as usize])).max(0);
             }
         }
@@ -96,7 +96,7 @@ impl Search<'_> {
             if bound - written <= self.best.0 {
                 break;
             }
-            let next = if head < Functions::MAX_ARITY {
+            let next = if head < MAX_ARITY {
                 self.with_parameter(rows, head)
             } else {
                 self.with_head(rows, &heads, head)
@@ -151,7 +151,7 @@ impl Search<'_> {
             return;
         }
         // Where one match can lie inside another, they cannot all be used, so the saving is counted by rewriting.
-        let parameters = self.body.iter().filter(|(head, _)| (*head as usize) < Functions::MAX_ARITY).count();
+        let parameters = self.body.iter().filter(|(head, _)| (*head as usize) < MAX_ARITY).count();
         if parameters > arity || self.body[1..].contains(&self.body[0]) {
             let before: u64 =
                 self.corpus.programs.iter().map(|&id| u64::from(self.corpus.sizes[id as usize])).sum();

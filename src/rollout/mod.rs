@@ -1,7 +1,6 @@
 //! Playing episodes in parallel, in batches.
 
 mod episode;
-mod player;
 mod worker;
 
 use retort_envs::EnvSpec;
@@ -9,10 +8,9 @@ use retort_oracles::Oracle;
 
 pub(crate) use episode::share_equal;
 pub use episode::{Episode, Opinions};
-pub use player::{ActionMode, Player};
 
 use crate::thrift::afford;
-use crate::{Error, Runner, Seeds};
+use crate::{Error, Player, Runner, Seeds};
 
 /// Episodes of one oracle in one environment. Each runs to its end, and depends on its seed alone.
 ///
@@ -84,23 +82,6 @@ impl<'a> Rollout<'a> {
         summarize: impl Fn(&Episode) -> T + Sync,
     ) -> Result<Vec<T>, Error> {
         self.try_play(seeds, runner, |episode| Ok(summarize(episode)))
-    }
-
-    /// As [`play`](Self::play), but the first error from `summarize` ends the rollout.
-    pub(crate) fn try_play<T: Send>(
-        &self,
-        seeds: Seeds<'_>,
-        runner: &Runner,
-        summarize: impl Fn(&Episode) -> Result<T, Error> + Sync,
-    ) -> Result<Vec<T>, Error> {
-        // A slow environment is commonly behind a lock, such as Python's, over which threads would only fight.
-        let alone = self.env.step_budget().map(|_| runner.clone().threads(1));
-        let runner = alone.as_ref().unwrap_or(runner);
-        let wanted = self.shadows.iter().chain([&self.driver.oracle]).map(|oracle| oracle.batch_size()).max();
-        let slots = wanted.unwrap_or(1).min(seeds.count().div_ceil(runner.thread_count())).max(1);
-        runner.share(seeds.count(), |queue| {
-            worker::Worker::new(self, slots)?.play(seeds, queue, runner, &summarize)
-        })
     }
 
     /// Plays the first of the seeds, as many as take about `steps` steps, judging by a pilot run.

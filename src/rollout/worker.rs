@@ -10,10 +10,10 @@ use retort_envs::{Env, Observation, Observations};
 use retort_oracles::{Actor, Choices, Cue, Oracle, ScoreKind, Turn};
 
 use super::episode::draw;
-use super::{ActionMode, Episode, Opinions, Rollout};
+use super::{Episode, Opinions, Rollout};
 use crate::runner::Queue;
 use crate::seeds::{Generator, Purpose, generator};
-use crate::{Error, Runner, Seeds};
+use crate::{ActionMode, Error, Runner, Seeds};
 
 pub(super) struct Worker<'a> {
     rollout: &'a Rollout<'a>,
@@ -222,5 +222,22 @@ impl Voice<'_> {
         if self.width > 0 {
             opinions.scores.extend_from_slice(self.scores(row));
         }
+    }
+}
+
+impl Rollout<'_> {
+    /// As [`play`](Self::play), but the first error from `summarize` ends the rollout.
+    pub(crate) fn try_play<T: Send>(
+        &self,
+        seeds: Seeds<'_>,
+        runner: &Runner,
+        summarize: impl Fn(&Episode) -> Result<T, Error> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        // A slow environment is commonly behind a lock, such as Python's, over which threads would only fight.
+        let alone = self.env.step_budget().map(|_| runner.clone().threads(1));
+        let runner = alone.as_ref().unwrap_or(runner);
+        let wanted = self.shadows.iter().chain([&self.driver.oracle]).map(|oracle| oracle.batch_size()).max();
+        let slots = wanted.unwrap_or(1).min(seeds.count().div_ceil(runner.thread_count())).max(1);
+        runner.share(seeds.count(), |queue| Worker::new(self, slots)?.play(seeds, queue, runner, &summarize))
     }
 }

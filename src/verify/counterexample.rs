@@ -1,55 +1,15 @@
 //! A start from which a program fails, in a form that can be played again.
 
-use std::fmt;
-
 use retort_envs::{Env, Kind, Level, MiniGrid, Spaces};
 use retort_policies::{Interpreter, Program};
-use serde::{Serialize, Serializer};
 
 use super::episodes::{End, play};
-use super::schedule::{Extent, Schedule};
-use crate::{Error, Runner};
+use super::schedule::{Extent, Failure, Schedule};
+use crate::{Counterexample, Error, Runner};
 
 const REPLAY_WORK: u64 = 1_000_000_000;
 /// The seeds that are tried for a start that no level file can hold.
 const SEEDS: u64 = 1 << 23;
-
-/// A start from which the program fails.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Counterexample {
-    /// How it fails.
-    pub fault: Fault,
-    /// The step on which the episode ends.
-    pub steps: u32,
-    /// A level on which it fails in that way. `None` for a task that a level file cannot state.
-    #[serde(serialize_with = "as_text")]
-    pub level: Option<Level>,
-    /// A seed that gives the start, if one is known.
-    pub seed: Option<u64>,
-}
-
-/// How an episode falls short.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Fault {
-    /// It reaches the step limit.
-    OutOfTime,
-    /// The agent steps into lava.
-    Lava,
-    /// The task ends in another failure.
-    Failure,
-}
-
-/// A failure as a job meets it.
-pub(super) struct Failure {
-    /// For a grid world, the environment just reset.
-    pub start: Option<MiniGrid>,
-    pub seed: Option<u64>,
-    pub fault: Fault,
-    pub steps: u32,
-}
 
 impl Failure {
     pub fn explained(&self, program: &Program, runner: &Runner) -> Result<Counterexample, Error> {
@@ -95,23 +55,4 @@ fn seed_of(start: &MiniGrid, runner: &Runner) -> Result<Option<u64>, Error> {
         }
     }
     Ok(None)
-}
-
-fn as_text<S: Serializer>(level: &Option<Level>, serializer: S) -> Result<S::Ok, S::Error> {
-    level.as_ref().map(Level::to_string).serialize(serializer)
-}
-
-impl fmt::Display for Counterexample {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.fault {
-            Fault::OutOfTime => write!(f, "It has not succeeded by the limit of {} steps", self.steps)?,
-            Fault::Lava => write!(f, "It walks into lava on step {}", self.steps)?,
-            Fault::Failure => write!(f, "It fails on step {}", self.steps)?,
-        }
-        self.seed.iter().try_for_each(|seed| write!(f, " with seed {seed}"))?;
-        match &self.level {
-            Some(level) => write!(f, " on this level:\n\n{}", level.to_string().trim_end()),
-            None => f.write_str("."),
-        }
-    }
 }

@@ -4,10 +4,9 @@ use foldhash::HashSet;
 use retort_envs::{Cell, Env, EnvSpec, MiniGrid, Observations, Start};
 use retort_policies::Interpreter;
 
-use super::counterexample::{Failure, Fault};
-use super::schedule::{Extent, Halt, Job, Schedule};
-use super::{Scope, Survey};
-use crate::Error;
+use super::schedule::{Extent, Failure, Halt, Job, Schedule};
+use super::survey::{Scope, Survey};
+use crate::{Error, Fault};
 
 const STEP_WORK: u64 = 60;
 const MOST_CASES: usize = 1 << 20;

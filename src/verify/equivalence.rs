@@ -7,8 +7,7 @@ use retort_policies::{Comparison, History, Program};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::Verdict;
-use crate::{Error, Runner};
+use crate::{Error, Runner, Verdict};
 
 /// Whether two programs take the same actions on every sequence of observations. It displays as text for people.
 ///

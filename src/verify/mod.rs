@@ -4,25 +4,21 @@ mod counterexample;
 mod episodes;
 mod equivalence;
 mod maze;
-mod report;
 mod schedule;
+mod survey;
 
 use std::path::Path;
 
 use retort_envs::{EnvSpec, MiniGrid};
 use retort_policies::{Interpreter, Notation, Program};
 
-pub use counterexample::{Counterexample, Fault};
 pub use equivalence::Equivalence;
 pub(crate) use maze::LARGEST_SIZE as LARGEST_MAZE;
-pub use report::{Verdict, Verification};
 pub(crate) use schedule::Extent;
-use schedule::{Schedule, Tally};
+use schedule::{Schedule, WORK_PER_EFFORT};
+use survey::Survey;
 
-use crate::{Error, OutputFile, Runner};
-
-/// The work in a minute on two cores. A unit is about a nanosecond of one.
-const WORK_PER_EFFORT: f64 = 120e9;
+use crate::{Error, OutputFile, Runner, Verification};
 
 /// Decides whether a program succeeds from every start that an environment can give.
 ///
@@ -51,22 +47,6 @@ pub struct Verify<'a> {
     effort: f64,
     anywhere: bool,
     extent: Extent,
-}
-
-/// What was gone through in one environment, and how that went.
-struct Survey {
-    scope: Scope,
-    tally: Tally,
-}
-
-#[derive(Clone, Copy)]
-enum Scope {
-    /// Perfect mazes with this many layouts.
-    Mazes(u64),
-    /// This many listed starts.
-    Starts(u64),
-    /// Some seeds, as the starts cannot be listed.
-    Sample,
 }
 
 impl<'a> Verify<'a> {

@@ -3,9 +3,12 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::counterexample::Failure;
-use crate::{Error, Progress, Runner};
+use retort_envs::MiniGrid;
 
+use crate::{Error, Fault, Progress, Runner};
+
+/// The work in a minute on two cores. A unit is about a nanosecond of one.
+pub(super) const WORK_PER_EFFORT: f64 = 120e9;
 /// A job looks at the others and at the stop switch after this much work.
 const WORK_BETWEEN_LOOKS: u64 = 1 << 20;
 
@@ -35,6 +38,15 @@ pub(super) struct Tally {
     pub failures: Vec<Failure>,
     /// Whether the budget ran out, which leaves out all of the job that was cut short.
     pub is_spent: bool,
+}
+
+/// A failure as a job meets it.
+pub(super) struct Failure {
+    /// For a grid world, the environment just reset.
+    pub start: Option<MiniGrid>,
+    pub seed: Option<u64>,
+    pub fault: Fault,
+    pub steps: u32,
 }
 
 /// Why a job stops early.

@@ -17,6 +17,7 @@ pub struct Memory(Option<State>);
 
 /// An [`Agent`]'s outputs for one step.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Decision {
     /// One for each action that it was trained with.
     pub logits: Vec<f32>,

@@ -36,6 +36,7 @@ pub struct Course {
 
 /// How gradients become steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Optimiser {
     /// Adam, without weight decay.
     Adam,
@@ -46,6 +47,7 @@ pub enum Optimiser {
 
 /// Where a course stands after an update.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Progress {
     /// The updates made.
     pub updates: u64,

@@ -35,7 +35,6 @@ mod settings;
 mod t5;
 mod trainer;
 
-pub use accel::Accel;
 pub use agent::{Agent, Decision, Memory};
 pub use checkpoint::read_checkpoint;
 pub use course::{Course, Optimiser, Progress};
@@ -43,6 +42,6 @@ pub use error::TrainError;
 pub use network::Architecture;
 pub use recognizer::{Choice, Lesson, RecognizerTrainer};
 pub use report::{Report, Score};
-pub use settings::{Settings, Task};
+pub use settings::{Accel, Settings, Task};
 pub use t5::{Examples, T5, T5Trainer};
 pub use trainer::Trainer;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// One point of a learning curve.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The steps learnt from so far.
     pub steps: u64,
@@ -21,6 +22,7 @@ pub struct Report {
 
 /// How an agent did over some episodes, with its actions sampled.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Score {
     /// The share that ended in success, if the environment has such a notion.
     pub solved: Option<f64>,

@@ -2,11 +2,14 @@ use retort_envs::EnvSpec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::require;
-use crate::ppo::TEAM;
-use crate::{Accel, Architecture, TrainError};
+use crate::{Architecture, TrainError};
+
+/// The lanes in a team: the fewest that keep a matrix product near its full speed.
+pub(crate) const TEAM: usize = 8;
 
 /// What an agent is trained on.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Task {
     /// Mazes that the ACCEL curriculum makes and edits.
     Accel(Accel),
@@ -127,5 +130,38 @@ impl Settings {
                     format_args!("{name} must be positive, not {value}"),
                 )
             })
+    }
+}
+
+/// The settings of the ACCEL curriculum.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accel {
+    /// The levels that the buffer holds. Replay starts once it is half full.
+    pub capacity: usize,
+    /// The chance that a rollout replays levels, and does not try new ones.
+    pub replay_chance: f64,
+    /// The share of replays chosen by staleness, and not by rank of regret.
+    pub staleness: f64,
+    /// The random edits that make a child of a replayed level.
+    pub edits: usize,
+    /// Children are made after one replay in this many.
+    pub edit_every: u64,
+}
+
+impl Default for Accel {
+    fn default() -> Self {
+        Self { capacity: 4000, replay_chance: 0.8, staleness: 0.3, edits: 10, edit_every: 2 }
+    }
+}
+
+impl Accel {
+    pub(crate) fn check(&self) -> Result<(), TrainError> {
+        require((1..=1_000_000).contains(&self.capacity), "the buffer must hold 1 to 1,000,000 levels")?;
+        require((0.01..=1.0).contains(&self.replay_chance), "the replay chance must be 0.01 to 1")?;
+        require((0.0..=1.0).contains(&self.staleness), "the staleness must be 0 to 1")?;
+        require(
+            self.edits <= 1000 && self.edit_every > 0,
+            "edits must be 0 to 1,000, and their interval positive",
+        )
     }
 }

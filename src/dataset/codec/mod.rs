@@ -12,7 +12,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use retort_envs::ObservationSpace;
 
 use super::wire::{Malformed, Stream, require};
-use super::{Dataset, DatasetError, Header};
+use super::{DatasetError, Header};
 use crate::Episode;
 use field::FieldCoder;
 
@@ -22,6 +22,9 @@ const TRUNCATED: u8 = 2;
 const JUDGED: u8 = 4;
 const SOLVED: u8 = 8;
 const DEVIATES: u8 = 16;
+
+/// The most memory that one episode may take.
+pub const MAX_EPISODE_BYTES: usize = 1 << 30;
 
 /// The streams that every dataset has. Those of the observation's fields follow them.
 const COMMON_STREAMS: usize = 10;
@@ -85,7 +88,7 @@ impl Codec {
     /// The most steps that an episode may have.
     pub fn max_steps(&self) -> usize {
         // A step has an observation, an action, a best action, a reward and perhaps scores.
-        (Dataset::MAX_EPISODE_BYTES / (8 * self.space.words() + 24 + 4 * self.scores)).saturating_sub(1)
+        (MAX_EPISODE_BYTES / (8 * self.space.words() + 24 + 4 * self.scores)).saturating_sub(1)
     }
 
     /// Makes `out` a batch of this episode alone.

@@ -5,9 +5,9 @@ use std::io;
 use std::ops::Range;
 
 use super::{inflate, read_at};
-use crate::dataset::codec::Batch;
+use crate::dataset::codec::{Batch, MAX_EPISODE_BYTES};
 use crate::dataset::wire::{Malformed, Stream, require};
-use crate::dataset::{Damage, Dataset, DatasetError};
+use crate::dataset::{Damage, DatasetError};
 
 pub const MARKER: [u8; 4] = *b"\x89BLK";
 const FIXED_BYTES: usize = 32;
@@ -19,7 +19,7 @@ const FULL_EPISODES: usize = 4096;
 const FULL_STEPS: usize = 1 << 15;
 const FULL_BYTES: usize = 1 << 22;
 /// No step is coded in more than twice the bytes that it has in memory.
-const MAX_BYTES: usize = FULL_BYTES + 2 * Dataset::MAX_EPISODE_BYTES;
+const MAX_BYTES: usize = FULL_BYTES + 2 * MAX_EPISODE_BYTES;
 
 /// Consecutive seeds from `first`, or episodes whose seeds are not known.
 #[derive(Clone, Copy, Debug)]

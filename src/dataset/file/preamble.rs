@@ -9,7 +9,7 @@ use crate::dataset::{Damage, DatasetError, Header};
 
 /// As in PNG, the first and last bytes show up a transfer in text mode.
 const MAGIC: [u8; 8] = *b"\x89RETORT\n";
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 const MAX_HEADER_BYTES: usize = 1 << 24;
 
 const COMMIT_AT: usize = 12;
@@ -76,7 +76,9 @@ impl Preamble {
         let cut = || DatasetError::Header("the file is cut short within it".into());
         match (fixed.starts_with(&MAGIC), word(MAGIC.len())) {
             (false, _) => return Err(DatasetError::NotADataset),
-            (_, Some(version)) if version != VERSION => return Err(DatasetError::Version(version)),
+            (_, Some(found)) if found != VERSION => {
+                return Err(DatasetError::Version { found, newest: VERSION });
+            }
             _ if fixed.len() < HEADERS_AT => return Err(cut()),
             _ => {}
         }

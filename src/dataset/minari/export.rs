@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 
 use super::{BEST_ACTIONS, EPISODES, FOLDER, HEADER_KEY, METADATA, SCORES, SOLVED, START};
 use super::{env_spec, refusal, spaces};
-use crate::dataset::writer::write_error;
 use crate::dataset::{Dataset, DatasetError};
 use crate::{Episode, Error, Runner};
 
@@ -30,7 +29,7 @@ impl Dataset {
         id: Option<&str>,
         runner: &Runner,
     ) -> Result<(), Error> {
-        let (folder, failed) = (folder.as_ref(), write_error(folder.as_ref()));
+        let (folder, failed) = (folder.as_ref(), Error::writing(folder.as_ref()));
         self.require_exportable().map_err(|cause| cause.at(self.path()))?;
         if folder.join(FOLDER).symlink_metadata().is_ok() {
             return Err(DatasetError::Exists.at(folder));

@@ -9,11 +9,11 @@ use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Explain;
 use super::figures::figures;
 use super::source::Source;
 use super::survey::Survey;
 use super::tracer::Tracer;
-use super::{Explain, Overview};
 use crate::{Error, Runner, Side};
 
 const SKELETON: &str = include_str!("page.html");
@@ -116,9 +116,10 @@ fn inert(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
 }
 
-pub(super) fn html(overview: &Overview, page: &Page) -> String {
+/// The page, with the use of each rule and the number of episodes.
+pub(super) fn html(page: &Page, rules: &impl Serialize, episodes: usize) -> String {
     let mut summary = page.summary.clone();
-    (summary["rules"], summary["episodes"]) = (json!(overview.rules), json!(overview.episodes));
+    (summary["rules"], summary["episodes"]) = (json!(rules), json!(episodes));
     let element =
         |id: &str, json: &str| format!("<script type=\"application/json\" id=\"{id}\">{json}</script>\n");
     let stories =

@@ -6,6 +6,9 @@ use retort_envs::{Cell, EnvError, Level, Settings};
 pub(super) type Gaps = u64;
 pub(super) type Point = (i8, i8);
 
+/// A set of squares: the gaps, and after them the rooms but the start, on which the agent has always stood.
+pub(super) type Squares = u64;
+
 /// Rooms are at odd coordinates and pillars at even ones. The squares between them are gaps.
 pub(super) struct Lattice {
     pub size: usize,
@@ -70,6 +73,16 @@ impl Lattice {
     pub fn room_at(&self, point @ (x, y): Point) -> Option<usize> {
         self.index(point).filter(|_| x % 2 == 1 && y % 2 == 1)?;
         Some(y as usize / 2 * (self.size / 2) + x as usize / 2)
+    }
+
+    /// The square at a point, as a set of one or none, for episodes from this start.
+    pub fn square(&self, point: Point, start: Point) -> Squares {
+        match (self.room_at(point), self.room_at(start)) {
+            (Some(room), Some(start)) if room != start => {
+                1 << (self.gaps.len() + room - usize::from(room > start))
+            }
+            _ => self.gap_at(point),
+        }
     }
 
     /// The level with every gap open, for one of the 12 pairs of corners.

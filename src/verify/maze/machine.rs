@@ -6,22 +6,10 @@
 use foldhash::HashMap;
 use retort_envs::{Level, MiniGrid};
 
-use super::lattice::{Gaps, Lattice, Point, Pose};
-use super::moment::{Moment, Rules, State};
+use super::lattice::{Lattice, Pose, Squares};
+use super::moment::{Moment, Question, Rules, State};
 use super::sight::Sight;
 use crate::Error;
-
-/// A set of squares: the gaps, and after them the rooms but the start, on which the agent has always stood.
-pub(super) type Squares = u64;
-
-/// Something that a step may depend on.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Question {
-    Open(Gaps),
-    Visited(Squares),
-    StepAbove(u32),
-    StepMod { period: u32, phase: u32 },
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Node {
@@ -69,11 +57,14 @@ impl<'a> Machine<'a> {
         }
         let own = self.states[state as usize].clone();
         let sights = self.sights(&own, &answers)?;
-        self.nodes[node as usize] = match (Moment { machine: self, state: own, answers, sights }).step() {
-            Err(question) => Node::Ask(question, [(); 2].map(|()| self.pending(state, Some(node)))),
-            Ok(None) => Node::Arrive,
-            Ok(Some((enters, next))) => Node::Step { enters, next: self.first_node(next) },
-        };
+        let (rules, lattice, level, start) =
+            (self.rules, self.lattice, &self.level, self.states[0].pose.point);
+        self.nodes[node as usize] =
+            match (Moment { rules, lattice, level, start, state: own, answers, sights }).step() {
+                Err(question) => Node::Ask(question, [(); 2].map(|()| self.pending(state, Some(node)))),
+                Ok(None) => Node::Arrive,
+                Ok(Some((enters, next))) => Node::Step { enters, next: self.first_node(next) },
+            };
         Ok(())
     }
 
@@ -105,19 +96,5 @@ impl<'a> Machine<'a> {
         self.nodes.push(Node::Pending { state });
         self.parents.push(parent);
         self.nodes.len() as u32 - 1
-    }
-
-    pub fn start(&self) -> Point {
-        self.states[0].pose.point
-    }
-
-    /// The square at a point, as a set of one or none.
-    pub fn square(&self, point: Point) -> Squares {
-        match (self.lattice.room_at(point), self.lattice.room_at(self.start())) {
-            (Some(room), Some(start)) if room != start => {
-                1 << (self.lattice.gaps.len() + room - usize::from(room > start))
-            }
-            _ => self.lattice.gap_at(point),
-        }
     }
 }

@@ -3,10 +3,18 @@
 //! Mazes that differ only inside a dead end that the agent has left go on alike. An entry says exactly what its
 //! walks read, and is used only where all of that is the same. The hash is a guess at where that will be so.
 
-use super::lattice::Gaps;
+use super::lattice::{Gaps, Squares};
 use super::layout::{Labels, Layout};
-use super::machine::Squares;
-use super::walk::Place;
+
+/// How far an episode has got.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub node: u32,
+    pub steps: u32,
+    pub visited: Squares,
+    /// The gaps entered an odd number of times, which are the way back to the start.
+    pub route: Gaps,
+}
 
 /// What the walks from some place depended on, and how long they took.
 #[derive(Clone, Copy, Default)]

@@ -17,8 +17,9 @@ use retort_envs::{Env, MiniGrid, Spaces};
 use retort_policies::Program;
 
 use super::schedule::Schedule;
-use super::{Scope, Survey};
+use super::survey::{Scope, Survey};
 use crate::Error;
+use crate::findings::CORNER_PAIRS;
 use lattice::Lattice;
 use layout::Layout;
 use machine::Machine;
@@ -27,8 +28,6 @@ use walk::Walk;
 
 /// The next size has 3 x 10^13 layouts.
 pub(crate) const LARGEST_SIZE: usize = 11;
-/// The start and the goal are in two different corners.
-pub(super) const CORNER_PAIRS: usize = 12;
 
 pub(super) fn survey(
     grid: &MiniGrid,

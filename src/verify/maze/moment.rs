@@ -1,11 +1,10 @@
 //! One step of a program, when only some things are known. Whatever needs more gives a question to ask.
 
-use retort_envs::{Cell, Spaces};
+use retort_envs::{Cell, Level, Spaces};
 use retort_policies::{Atom, Condition, Decision, Outcome, Program, Region, Test, limits};
 
 use super::clock::Clock;
-use super::lattice::Pose;
-use super::machine::{Machine, Question, Squares};
+use super::lattice::{Gaps, Lattice, Point, Pose, Squares};
 use super::sight::{Sight, Tests};
 use crate::Error;
 
@@ -13,6 +12,15 @@ use crate::Error;
 const LEFT: usize = 0;
 const RIGHT: usize = 1;
 const FORWARD: usize = 2;
+
+/// Something that a step may depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Question {
+    Open(Gaps),
+    Visited(Squares),
+    StepAbove(u32),
+    StepMod { period: u32, phase: u32 },
+}
 
 /// A program made ready for mazes.
 pub(super) struct Rules {
@@ -41,7 +49,12 @@ pub(super) struct State {
 }
 
 pub(super) struct Moment<'a> {
-    pub machine: &'a Machine<'a>,
+    pub rules: &'a Rules,
+    pub lattice: &'a Lattice,
+    /// With every gap open.
+    pub level: &'a Level,
+    /// Where the episode began.
+    pub start: Point,
     pub state: State,
     pub answers: Vec<(Question, bool)>,
     /// The present view and, if it is another, the previous one.
@@ -84,7 +97,7 @@ impl State {
 impl Moment<'_> {
     /// The square entered, if any, and the next state. `None` at the goal.
     pub fn step(mut self) -> Result<Option<(Squares, State)>, Question> {
-        let Machine { rules, level, lattice, .. } = self.machine;
+        let Self { rules, level, lattice, .. } = self;
         for &test in &rules.latches {
             if let Err(place) = self.state.latched.binary_search(&test)
                 && self.sees(test, &self.sights[0])?
@@ -110,7 +123,7 @@ impl Moment<'_> {
         recent.rotate_right(1);
         recent[0] = Some(outcome.action);
         recent[rules.actions_recalled..].fill(None);
-        let enters = if pose.point == before.point { 0 } else { self.machine.square(pose.point) };
+        let enters = if pose.point == before.point { 0 } else { lattice.square(pose.point, self.start) };
         let (previous, mode) =
             (if rules.looks_back { before } else { pose }, outcome.mode.unwrap_or(self.state.mode));
         let early_steps = rules.clock.early.min(self.state.early_steps + 1);
@@ -149,9 +162,7 @@ impl Moment<'_> {
             Atom::Ever(_) => Ok(self.state.latched.contains(&test)),
             Atom::Acted { ago, action } => Ok(self.state.recent[usize::from(ago) - 1] == Some(action)),
             Atom::Mode(mode) => Ok(self.state.mode == mode),
-            Atom::StepAbove(count) if count < self.machine.rules.clock.early => {
-                Ok(self.state.early_steps > count)
-            }
+            Atom::StepAbove(count) if count < self.rules.clock.early => Ok(self.state.early_steps > count),
             Atom::StepAbove(count) => self.answer(Question::StepAbove(count)),
             Atom::StepMod { period, phase } => self.answer(Question::StepMod { period, phase }),
             Atom::Visited(region) => self.visited(region),
@@ -159,16 +170,16 @@ impl Moment<'_> {
     }
 
     fn sees(&self, test: usize, sight: &Sight) -> Result<bool, Question> {
-        self.machine.rules.tests.holds(test, sight, self.machine.lattice).map_err(Question::Open)
+        self.rules.tests.holds(test, sight, self.lattice).map_err(Question::Open)
     }
 
     fn visited(&self, region: Region) -> Result<bool, Question> {
         let (pose, mut squares) = (self.state.pose, 0);
         for point in region.cells().map(|cell| pose.offset(cell)) {
-            if point == pose.point || point == self.machine.start() {
+            if point == pose.point || point == self.start {
                 return Ok(true);
             }
-            squares |= self.machine.square(point);
+            squares |= self.lattice.square(point, self.start);
         }
         Ok(squares != 0 && self.answer(Question::Visited(squares))?)
     }

@@ -2,13 +2,12 @@
 
 use retort_envs::{Env, MiniGrid};
 
-use super::lattice::Gaps;
 use super::layout::Layout;
-use super::machine::{Machine, Node, Question, Squares};
-use super::memo::{Footprint, Key, Memo};
-use crate::Error;
-use crate::verify::counterexample::{Failure, Fault};
-use crate::verify::schedule::{Halt, Job};
+use super::machine::{Machine, Node};
+use super::memo::{Footprint, Key, Memo, Place};
+use super::moment::Question;
+use crate::verify::schedule::{Failure, Halt, Job};
+use crate::{Error, Fault};
 
 const STEP_WORK: u64 = 5;
 const FORK_WORK: u64 = 50;
@@ -21,16 +20,6 @@ const MOST_ENTRIES: usize = 1 << 17;
 /// A walk is checked for a loop, and against the budget, after this many steps and after each doubling.
 const FIRST_LAP: u32 = 32;
 const LONGEST_LAP: u32 = 1 << 20;
-
-/// How far an episode has got.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Place {
-    pub node: u32,
-    pub steps: u32,
-    pub visited: Squares,
-    /// The gaps entered an odd number of times, which are the way back to the start.
-    pub route: Gaps,
-}
 
 /// Where the decided gaps stop settling what happens.
 enum Stop {

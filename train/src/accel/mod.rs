@@ -7,49 +7,16 @@ pub(crate) use buffer::Buffer;
 use buffer::Entry;
 use rand::RngExt;
 use retort_envs::{Cell, Env, EnvSpec, Level, MiniGrid};
-use serde::{Deserialize, Serialize};
 
-use crate::error::require;
 use crate::network::Network;
 use crate::ppo::{Lane, TEAM, Team, collect};
 use crate::seeds::{Generator, training_seed};
-use crate::{Settings, TrainError};
+use crate::{Accel, Settings, TrainError};
 
 /// Where new levels come from: 15x15, with up to 60 blocks and 250 steps.
 const NEW_LEVELS: &str = "Retort-Cluttered-v0";
 
-/// The settings of the ACCEL curriculum.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Accel {
-    /// The levels that the buffer holds. Replay starts once it is half full.
-    pub capacity: usize,
-    /// The chance that a rollout replays levels, and does not try new ones.
-    pub replay_chance: f64,
-    /// The share of replays chosen by staleness, and not by rank of regret.
-    pub staleness: f64,
-    /// The random edits that make a child of a replayed level.
-    pub edits: usize,
-    /// Children are made after one replay in this many.
-    pub edit_every: u64,
-}
-
-impl Default for Accel {
-    fn default() -> Self {
-        Self { capacity: 4000, replay_chance: 0.8, staleness: 0.3, edits: 10, edit_every: 2 }
-    }
-}
-
 impl Accel {
-    pub(crate) fn check(&self) -> Result<(), TrainError> {
-        require((1..=1_000_000).contains(&self.capacity), "the buffer must hold 1 to 1,000,000 levels")?;
-        require((0.01..=1.0).contains(&self.replay_chance), "the replay chance must be 0.01 to 1")?;
-        require((0.0..=1.0).contains(&self.staleness), "the staleness must be 0 to 1")?;
-        require(
-            self.edits <= 1000 && self.edit_every > 0,
-            "edits must be 0 to 1,000, and their interval positive",
-        )
-    }
-
     pub(crate) fn env() -> Result<EnvSpec, TrainError> {
         Ok(retort_envs::make(NEW_LEVELS, &[])?)
     }

@@ -7,6 +7,7 @@ use crate::error::require;
 
 /// The shape of a network. Each ends in an LSTM, and an actor and a critic of 32 tanh units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Architecture {
     /// A dense layer of 64 ReLUs, and an LSTM of 64.
     Small,

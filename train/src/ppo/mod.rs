@@ -12,5 +12,4 @@ pub(crate) use learner::Learner;
 pub(crate) use rollout::Rollout;
 pub(crate) use team::{Episode, Lane, Team, collect};
 
-/// The lanes in a team: the fewest that keep a matrix product near its full speed.
-pub(crate) const TEAM: usize = 8;
+pub(crate) use crate::settings::TEAM;

@@ -2,22 +2,18 @@
 
 mod config;
 mod hub;
+mod source;
 mod tokenizer;
 mod weights;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use hub::Hub;
 use retort_neural::Tokenizer;
+use source::Source;
 
 use super::T5;
 use crate::TrainError;
-
-/// Where a checkpoint's files are.
-enum Source<'a> {
-    Folder(&'a Path),
-    Hub(Hub<'a>),
-}
 
 impl T5 {
     /// Loads a Hugging Face checkpoint from a folder, or by a name such as `Salesforce/codet5-small`.
@@ -63,20 +59,5 @@ impl T5 {
             }
         })?;
         Ok((t5, tokenizer))
-    }
-}
-
-impl Source<'_> {
-    /// The path of a file, or `None` if the checkpoint has no such file.
-    fn file(&self, name: &str) -> Result<Option<PathBuf>, String> {
-        match self {
-            Self::Folder(folder) => Ok(Some(folder.join(name)).filter(|path| path.is_file())),
-            Self::Hub(hub) => hub.fetch(name),
-        }
-    }
-
-    fn text(&self, name: &str) -> Result<Option<String>, String> {
-        let text = self.file(name)?.map(|path| retort_envs::input::read_text(&path, 64 << 20)).transpose();
-        text.map_err(|error| format!("{name}: {error}"))
     }
 }

@@ -2,8 +2,6 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Imitation, Solution};
-
 /// The accuracy of the paper's section 6.1, beside what gives it meaning: the ceiling, and the programs' size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -26,25 +24,18 @@ pub struct Score {
     pub seconds: f64,
 }
 
-impl Imitation<'_> {
-    /// The figures over all tasks.
-    pub fn score(&self) -> Score {
-        let count = |wanted: fn(&Solution) -> bool| self.solutions.iter().filter(|one| wanted(one)).count();
-        let (solvable_tasks, solved_tasks) =
-            (count(|one| one.solvable), count(|one| !one.programs.is_empty()));
-        let tests: usize = self.solutions.iter().filter_map(|one| Some(one.programs.first()?.1.size())).sum();
-        let share = |count: usize| count as f64 / self.tasks.len().max(1) as f64;
-        Score {
-            tasks: self.tasks.len(),
-            solvable: share(solvable_tasks),
-            solved: share(solved_tasks),
-            solvable_tasks,
-            solved_tasks,
-            proved_smallest_tasks: count(|one| one.proved_smallest),
-            mean_tests: (solved_tasks > 0).then(|| tests as f64 / solved_tasks as f64),
-            seconds: self.seconds,
-        }
-    }
+/// One turn of Algorithm 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Round {
+    /// The length of its tasks, or `None` for whole episodes.
+    pub length: Option<usize>,
+    /// The score on them.
+    pub score: Score,
+    /// The functions that it added.
+    pub new_functions: usize,
+    /// The functions in the library after it.
+    pub functions: usize,
 }
 
 impl fmt::Display for Score {

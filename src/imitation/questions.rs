@@ -1,4 +1,4 @@
-//! The atoms that exact search may use, and their answers on a task's steps.
+//! The atoms that a task's programs may use, and their answers on a task's steps.
 
 use foldhash::HashMap;
 use retort_policies::{Atom, Region, Sensor, Test, Thing, limits};
@@ -12,11 +12,11 @@ pub(crate) struct Questions(Sensor);
 /// One step, as every atom's answer and the action wanted.
 pub(crate) struct Example {
     answers: Vec<u64>,
-    pub(super) action: u8,
+    pub action: u8,
 }
 
 impl Example {
-    pub(super) fn holds(&self, atom: usize) -> bool {
+    pub fn holds(&self, atom: usize) -> bool {
         self.answers[atom / 64] >> (atom % 64) & 1 == 1
     }
 }
@@ -49,7 +49,7 @@ impl Questions {
         Ok(Self(Sensor::new(dsl.vocabulary(), dsl.spaces(), atoms)?))
     }
 
-    pub(super) fn atoms(&self) -> &[Atom] {
+    pub fn atoms(&self) -> &[Atom] {
         self.0.atoms()
     }
 

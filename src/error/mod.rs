@@ -1,11 +1,14 @@
-use std::path::PathBuf;
+mod dataset;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use retort_envs::EnvError;
 use retort_neural::NeuralError;
 use retort_oracles::OracleError;
 use retort_policies::PolicyError;
 
-use crate::DatasetError;
+pub use dataset::{Damage, DatasetError};
 
 /// Why a rollout, a check or a distillation failed.
 #[derive(Debug, thiserror::Error)]
@@ -99,8 +102,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// For `map_err`: this file could not be written.
+    pub(crate) fn writing(path: &Path) -> impl Fn(std::io::Error) -> Self + '_ {
+        move |source| Self::Write { path: path.into(), source }
+    }
+
+    pub(crate) fn unreadable(path: &Path, fault: impl Display) -> Self {
+        Self::Unreadable { path: path.into(), fault: fault.to_string() }
+    }
+
     /// What a build without the `train` feature answers when it is asked to train.
-    pub fn cannot_train() -> Self {
+    pub(crate) fn cannot_train() -> Self {
         Self::Setting("this build cannot train: build it with `--features train`".into())
     }
 }
@@ -115,5 +127,11 @@ impl From<NeuralError> for Error {
 impl From<retort_train::TrainError> for Error {
     fn from(error: retort_train::TrainError) -> Self {
         Self::Setting(error.to_string())
+    }
+}
+
+impl DatasetError {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error::Dataset { path: path.into(), cause: self }
     }
 }

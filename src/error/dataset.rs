@@ -1,10 +1,6 @@
 use std::fmt;
 use std::io;
 use std::ops::Range;
-use std::path::Path;
-
-use super::file::VERSION;
-use crate::Error;
 
 /// Why a dataset could not be read or added to.
 #[derive(Debug, thiserror::Error)]
@@ -17,8 +13,13 @@ pub enum DatasetError {
     #[error("not a Retort dataset")]
     NotADataset,
     /// The file has a format version that this release does not know.
-    #[error("it has format version {0}, and this release reads up to {VERSION}; it needs a newer Retort")]
-    Version(u32),
+    #[error("it has format version {found}, and this release reads up to {newest}; it needs a newer Retort")]
+    Version {
+        /// The file's.
+        found: u32,
+        /// The newest that this release reads.
+        newest: u32,
+    },
     /// The header cannot be understood, or is past a limit.
     #[error("bad header: {0}")]
     Header(String),
@@ -63,12 +64,6 @@ pub enum DatasetError {
     /// A Minari dataset is malformed, or holds what Retort cannot.
     #[error("{0}")]
     Minari(String),
-}
-
-impl DatasetError {
-    pub(super) fn at(self, path: &Path) -> Error {
-        Error::Dataset { path: path.into(), cause: self }
-    }
 }
 
 /// A part of a file that is not as it was written.

@@ -1,14 +1,10 @@
-//! What a verification found.
-
 use std::fmt;
 
-use retort_envs::EnvSpec;
-use serde::Serialize;
+use retort_envs::Level;
+use serde::{Serialize, Serializer};
 
-use super::maze::CORNER_PAIRS;
-use super::schedule::Tally;
-use super::{Counterexample, Scope, Survey};
-use crate::Error;
+/// In a perfect maze, the start and the goal are in two different corners.
+pub(crate) const CORNER_PAIRS: usize = 12;
 
 /// The answer to a claim. Of several answers, the greatest is the answer to them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -22,7 +18,7 @@ pub enum Verdict {
     Refuted,
 }
 
-/// The result of [`Verify`](super::Verify). It displays as text for people.
+/// The result of [`Verify`](crate::Verify). It displays as text for people.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Verification {
@@ -36,13 +32,13 @@ pub struct Verification {
     pub layouts: Option<u64>,
     /// The starts shown to succeed.
     pub solved: u64,
-    /// The starts shown to fail. Only with [`count_all`](super::Verify::count_all) is that all of them.
+    /// The starts shown to fail. Only with [`count_all`](crate::Verify::count_all) is that all of them.
     pub failed: u64,
     /// The most steps that any solved start takes.
     pub worst_steps: Option<u32>,
     /// The runs that it took to cover those starts.
     pub cases: u64,
-    /// The work spent, in the units of [`effort`](super::Verify::effort).
+    /// The work spent, in the units of [`effort`](crate::Verify::effort).
     pub effort: f64,
     /// The first failure.
     pub counterexample: Option<Counterexample>,
@@ -51,69 +47,36 @@ pub struct Verification {
     pub envs: Vec<Self>,
 }
 
-impl Survey {
-    fn verdict(&self) -> Verdict {
-        match self.starts() {
-            _ if !self.tally.failures.is_empty() => Verdict::Refuted,
-            Some(starts) if starts == self.tally.solved && !self.tally.is_spent => Verdict::Proved,
-            _ => Verdict::Undecided,
-        }
-    }
-
-    fn starts(&self) -> Option<u64> {
-        match self.scope {
-            Scope::Mazes(layouts) => Some(layouts * CORNER_PAIRS as u64),
-            Scope::Starts(starts) => Some(starts),
-            Scope::Sample => None,
-        }
-    }
+/// A start from which the program fails.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// How it fails.
+    pub fault: Fault,
+    /// The step on which the episode ends.
+    pub steps: u32,
+    /// A level on which it fails in that way. `None` for a task that a level file cannot state.
+    #[serde(serialize_with = "as_text")]
+    pub level: Option<Level>,
+    /// A seed that gives the start, if one is known.
+    pub seed: Option<u64>,
 }
 
-impl Verification {
-    pub(super) fn new(
-        env: &EnvSpec,
-        survey: &Survey,
-        counterexample: Option<Counterexample>,
-    ) -> Result<Self, Error> {
-        let Tally { solved, failed, worst_steps, cases, work, is_spent, .. } = survey.tally;
-        let (result, starts) = (survey.verdict(), survey.starts());
-        if let Some(starts) = starts.filter(|_| result == Verdict::Undecided && !is_spent) {
-            return Err(Error::Miscount { counted: solved, starts });
-        }
-        Ok(Self {
-            result,
-            env: env.to_string(),
-            starts,
-            layouts: if let Scope::Mazes(layouts) = survey.scope { Some(layouts) } else { None },
-            solved,
-            failed,
-            worst_steps: (solved > 0).then_some(worst_steps),
-            cases,
-            effort: work as f64 / super::WORK_PER_EFFORT,
-            counterexample,
-            envs: Vec::new(),
-        })
-    }
+/// How an episode falls short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Fault {
+    /// It reaches the step limit.
+    OutOfTime,
+    /// The agent steps into lava.
+    Lava,
+    /// The task ends in another failure.
+    Failure,
+}
 
-    pub(super) fn joined(env: &EnvSpec, mut parts: Vec<Self>) -> Self {
-        if parts.len() == 1 {
-            return parts.remove(0);
-        }
-        let each = || parts.iter();
-        Self {
-            result: each().map(|part| part.result).max().unwrap_or(Verdict::Undecided),
-            env: env.to_string(),
-            starts: each().map(|part| part.starts).sum(),
-            layouts: each().map(|part| part.layouts).sum(),
-            solved: each().map(|part| part.solved).sum(),
-            failed: each().map(|part| part.failed).sum(),
-            worst_steps: each().filter_map(|part| part.worst_steps).max(),
-            cases: each().map(|part| part.cases).sum(),
-            effort: each().map(|part| part.effort).sum(),
-            counterexample: each().find_map(|part| part.counterexample.clone()),
-            envs: parts,
-        }
-    }
+fn as_text<S: Serializer>(level: &Option<Level>, serializer: S) -> Result<S::Ok, S::Error> {
+    level.as_ref().map(Level::to_string).serialize(serializer)
 }
 
 impl fmt::Display for Verdict {
@@ -163,6 +126,21 @@ impl fmt::Display for Verification {
             )?,
         }
         self.counterexample.iter().try_for_each(|counterexample| write!(f, "\n{counterexample}"))
+    }
+}
+
+impl fmt::Display for Counterexample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.fault {
+            Fault::OutOfTime => write!(f, "It has not succeeded by the limit of {} steps", self.steps)?,
+            Fault::Lava => write!(f, "It walks into lava on step {}", self.steps)?,
+            Fault::Failure => write!(f, "It fails on step {}", self.steps)?,
+        }
+        self.seed.iter().try_for_each(|seed| write!(f, " with seed {seed}"))?;
+        match &self.level {
+            Some(level) => write!(f, " on this level:\n\n{}", level.to_string().trim_end()),
+            None => f.write_str("."),
+        }
     }
 }
 

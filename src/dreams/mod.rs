@@ -1,14 +1,20 @@
 //! Random programs, and what they do in the training mazes: the data that a model is trained on.
 
+mod drawer;
+mod unrest;
+
 use foldhash::HashSet;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use retort_envs::{Env, EnvSpec, Observations};
-use retort_policies::{Expr, Head, Type};
+use retort_policies::Expr;
 
-use crate::grammar::{Columns, fingerprint};
-use crate::seeds::{Generator, Purpose, generator};
-use crate::{Dsl, Error, Grammar, ProductionId, Runner, Step, Steps};
+use drawer::Drawer;
+use unrest::Unrest;
+
+use crate::grammar::Columns;
+use crate::seeds::{Generator, Purpose, fingerprint, generator};
+use crate::{Dsl, Error, Grammar, ProductionId, Runner, Steps};
 
 /// The paper's Figure 2.
 const MAZES: &str = "PerfectMazeSmall PerfectMazeMedium PerfectMazeLarge PerfectMazeXL NineRooms NineRoomsFewerDoors \
@@ -20,8 +26,6 @@ const LOTS: usize = 16;
 /// The grammar is taken to be exhausted once so many draws have each added fewer programs than this.
 const FRUITLESS_DRAWS: usize = 16;
 const FRUITFUL: usize = 64;
-/// A program that takes more draws of a production is given up.
-const MOST_DRAWS: usize = 1024;
 
 /// The chance that a restless dream starts a new episode before the last has ended.
 const NEW_MAZE: f64 = 0.125;
@@ -124,8 +128,7 @@ impl Dreams {
         while programs.len() < self.count {
             let drawn = runner.map(&lots.clone().collect::<Vec<_>>(), |lot| {
                 let (probes, rng) = (self.distinct.then_some(&probes), self.generator(2 * lot));
-                let mut drawer =
-                    Drawer { grammar, chances: &chances, probes, rng, sequence: Vec::new(), draws_left: 0 };
+                let mut drawer = Drawer::new(grammar, &chances, probes, rng);
                 let draw = |_| runner.go_on().map(|()| drawer.program(self.depth)).transpose();
                 (0..LOT).filter_map(draw).collect::<Result<Vec<_>, Error>>()
             })?;
@@ -178,96 +181,4 @@ impl Dreams {
         }
         Ok(if self.restless { steps.distinct().0 } else { steps })
     }
-}
-
-/// What overrules a restless dream's program.
-struct Unrest {
-    /// The actions to draw from, in which `forward` stands as many times as there are actions.
-    actions: Vec<u8>,
-    /// The chance that it overrules on a new view.
-    chance: f64,
-    views: HashSet<u64>,
-}
-
-impl Unrest {
-    fn new(dsl: &Dsl, rng: &mut Generator) -> Self {
-        let is_forward = |action: &u8| dsl.vocabulary().actions()[usize::from(*action)] == "forward";
-        let forward = dsl
-            .actions()
-            .iter()
-            .copied()
-            .filter(is_forward)
-            .cycle()
-            .take(dsl.actions().len().saturating_sub(1));
-        let actions = dsl.actions().iter().copied().chain(forward).collect();
-        Self { actions, chance: rng.random(), views: HashSet::default() }
-    }
-
-    fn action(&mut self, step: Step<'_>, rng: &mut Generator) -> Option<u8> {
-        let is_new = self.views.insert(fingerprint((step.cells, step.direction)));
-        self.actions.choose(rng).copied().filter(|_| !is_new || rng.random_bool(self.chance))
-    }
-}
-
-/// Draws programs from a grammar. With probes, any part that is pointless on them is drawn again.
-struct Drawer<'a> {
-    grammar: &'a Grammar,
-    chances: &'a [f64],
-    probes: Option<&'a Columns>,
-    rng: Generator,
-    sequence: Vec<ProductionId>,
-    draws_left: usize,
-}
-
-impl Drawer<'_> {
-    /// A program, and a number for its meaning if there are probes.
-    fn program(&mut self, depth: usize) -> Option<(Vec<ProductionId>, u64)> {
-        (self.sequence, self.draws_left) = (Vec::new(), MOST_DRAWS);
-        let value = self.term(Type::Action, depth)?;
-        Some((std::mem::take(&mut self.sequence), fingerprint(value)))
-    }
-
-    /// Appends a term's productions, and gives its value on the probes.
-    fn term(&mut self, hole: Type, depth: usize) -> Option<Vec<u64>> {
-        let (grammar, chances, start) = (self.grammar, self.chances, self.sequence.len());
-        // There is only one map, so any choice between maps is pointless.
-        let depth = if self.probes.is_some() && hole == Type::Map { 1 } else { depth };
-        let legal = || grammar.legal(hole).iter().copied().filter(|&id| grammar[id].least_depth <= depth);
-        loop {
-            self.draws_left = self.draws_left.checked_sub(1)?;
-            let mut left = self.rng.random::<f64>() * legal().map(|id| chances[usize::from(id)]).sum::<f64>();
-            let id = legal().find(|&id| {
-                left -= chances[usize::from(id)];
-                left <= 0.0
-            })?;
-            self.sequence.truncate(start);
-            self.sequence.push(id);
-            let values: Vec<Vec<u64>> = grammar[id]
-                .parameters
-                .iter()
-                .map(|&hole| self.term(hole, depth - 1))
-                .collect::<Option<_>>()?;
-            let Some(probes) = self.probes else { return Some(Vec::new()) };
-            if let Some(value) = pointed(&grammar[id].head, &values, probes) {
-                return Some(value);
-            }
-        }
-    }
-}
-
-/// A call's value, unless it or a call inside it is always the same, or always equal to one of its arguments.
-fn pointed(head: &Head, arguments: &[Vec<u64>], probes: &Columns) -> Option<Vec<u64>> {
-    if let Head::Function(function) = head {
-        return pointed_body(&function.body, arguments, probes);
-    }
-    let value = probes.apply(head, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    (arguments.is_empty() || probes.fixed(&value).is_none() && !arguments.contains(&value)).then_some(value)
-}
-
-fn pointed_body(body: &Expr, parameters: &[Vec<u64>], probes: &Columns) -> Option<Vec<u64>> {
-    if let Head::Parameter(index) = body.head {
-        return parameters.get(index).cloned();
-    }
-    let values = body.arguments.iter().map(|part| pointed_body(part, parameters, probes));
-    pointed(&body.head, &values.collect::<Option<Vec<_>>>()?, probes)
 }
