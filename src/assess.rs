@@ -74,7 +74,7 @@ impl Assessment {
     }
 
     /// Confirms the wiring by the return that the agent has in its owner's code, if that is given.
-    pub fn expecting(self, expected: Option<f64>) -> Result<Self, Error> {
+    pub(crate) fn expecting(self, expected: Option<f64>) -> Result<Self, Error> {
         let Some(expected) = expected else { return Ok(self) };
         let measured = self.working();
         match (measured.mean() - expected).abs()

@@ -7,6 +7,7 @@ use crate::{Error, OutputFile};
 /// What a program can be written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Language {
     /// A Python file that stands alone
     Python,

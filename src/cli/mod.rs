@@ -29,6 +29,7 @@ use self::terminal::Status;
 use crate::{Error, Runner, Score};
 
 /// Does the work of `retort imitate` with these options. The Python package calls it, and so has every method.
+#[doc(hidden)]
 pub fn imitate(options: &[String], runner: &Runner) -> Result<Score, Error> {
     match Command::try_parse_from(["retort", "imitate"].into_iter().chain(options.iter().map(String::as_str)))
     {

@@ -70,6 +70,7 @@ impl<'a> Curriculum<'a> {
     }
 
     /// Seeds for the episodes to learn from, which no seed that a user chooses can meet.
+    #[doc(hidden)]
     pub fn training_seeds(seed: u64, count: usize) -> Seeds<'static> {
         Seeds::for_fitting(&mut generator(Purpose::Examples, seed), count)
     }

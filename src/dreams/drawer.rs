@@ -2,7 +2,6 @@ use crate::grammar::Columns;
 use crate::seeds::{Generator, fingerprint};
 use crate::{Grammar, ProductionId};
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 use retort_policies::{Expr, Head, Type};
 
 /// A program that takes more draws of a production is given up.

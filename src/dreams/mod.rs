@@ -5,7 +5,6 @@ mod unrest;
 
 use foldhash::HashSet;
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 use retort_envs::{Env, EnvSpec, Observations};
 use retort_policies::Expr;
 

@@ -112,6 +112,7 @@ impl Error {
     }
 
     /// What a build without the `train` feature answers when it is asked to train.
+    #[cfg(any(feature = "cli", not(feature = "train")))]
     pub(crate) fn cannot_train() -> Self {
         Self::Setting("this build cannot train: build it with `--features train`".into())
     }

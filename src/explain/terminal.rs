@@ -35,6 +35,7 @@ impl Walkthrough {
     }
 
     /// The same text with ANSI colours, for a terminal.
+    #[doc(hidden)]
     pub fn to_coloured_text(&self) -> String {
         self.text(Pen(true))
     }

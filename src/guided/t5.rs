@@ -78,6 +78,7 @@ impl T5Method {
 
     /// A new method with the same settings. A first lesson that either has learned is not learned again.
     #[must_use]
+    #[doc(hidden)]
     pub fn sibling(&self, variant: T5Variant) -> Self {
         let Self { samples, seed, device, .. } = *self;
         Self {
