@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import os
+import site
+import tempfile
 from pathlib import Path
 from typing import Any
 
-import ray
 import retort_rl
 
 MAZE = "MultiGrid-PerfectMazeSmall-v0"
@@ -29,6 +31,8 @@ def shard(
 
 
 def record_and_check(folder: Path, episodes: int, shards: int) -> tuple[retort_rl.Dataset, retort_rl.Report]:
+    import ray
+
     program, oracle, env = (
         retort_rl.Program.parse(RULES, MAZE),
         retort_rl.load_oracle("accel"),
@@ -41,6 +45,31 @@ def record_and_check(folder: Path, episodes: int, shards: int) -> tuple[retort_r
     return retort_rl.merge_datasets(datasets, folder / "all.retort"), retort_rl.merge_reports(reports)
 
 
+def private_settings(home: Path) -> dict[str, str]:
+    """The variables under which a cluster that is started here talks to no other machine."""
+    # Even with statistics off, Ray asks the clouds' metadata services where it runs, unless this file says so.
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return {
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        # Its processes must still find the packages of `pip install --user`.
+        "PYTHONUSERBASE": site.getuserbase(),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        # This keeps it on loopback, on Linux too. Ray reads it when it is imported.
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    }
+
+
+def connect(address: str, home: Path) -> None:
+    is_local = address == "local"
+    if is_local:
+        os.environ.update(private_settings(home))
+    import ray
+
+    # Ray asks a metadata service about any TPU that it counts.
+    ray.init(address, include_dashboard=False, resources={"TPU": 0} if is_local else None)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where the shards and all.retort go")
@@ -51,8 +80,10 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    ray.init(arguments.address, include_dashboard=False)
-    print(*record_and_check(arguments.folder.absolute(), arguments.episodes, arguments.shards), sep="\n\n")
+    with tempfile.TemporaryDirectory() as home:
+        connect(arguments.address, Path(home))
+        results = record_and_check(arguments.folder.absolute(), arguments.episodes, arguments.shards)
+    print(*results, sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -2,22 +2,41 @@ import os
 import runpy
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest import mock
 
 import retort_rl
 from support import ROOT
 
 EXAMPLE = ROOT / "examples/ray_shards.py"
+JUDGE = """
+import os, requests
+asked = []
+requests.get = lambda url, **_: asked.append(url) or requests.Response()
+from ray._common.usage import usage_lib
+from ray._private import ray_constants
+cluster = usage_lib.get_cluster_config_to_report(os.path.expanduser("~/ray_bootstrap_config.yaml"))
+print(asked, cluster.cloud_provider, usage_lib.usage_stats_enabled(), ray_constants.ENABLE_RAY_CLUSTER)
+"""
+
+
+def test_the_example_is_private_before_it_starts_ray(tmp_path):
+    """Ray's own functions judge the settings that `ray.init` would get. No cluster starts, and no request leaves."""
+    seen = []
+    stand_in = SimpleNamespace(init=lambda *_, **options: seen.append((dict(os.environ), options)))
+    with mock.patch.dict(sys.modules, ray=stand_in), mock.patch.dict(os.environ):
+        runpy.run_path(str(EXAMPLE))["connect"]("local", tmp_path)
+    ((settings, options),) = seen
+    assert options["resources"] == {"TPU": 0}
+    run = subprocess.run(
+        [sys.executable, "-c", JUDGE], env=settings, stdout=subprocess.PIPE, text=True, check=True
+    )
+    assert run.stdout == "[] local False False\n"
 
 
 def test_a_local_cluster_gives_the_result_of_one_process(tmp_path):
-    # Even with statistics off, Ray asks the clouds' metadata services where it runs, unless this file says so.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    # The last setting keeps it on loopback, on Linux too.
-    private = {
-        "HOME": str(tmp_path),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    }
+    # They are given here too, so that a slip in the example's order of steps cannot reach the network.
+    private = runpy.run_path(str(EXAMPLE))["private_settings"](tmp_path)
     command = [sys.executable, EXAMPLE, tmp_path, "--episodes", "25", "--shards", "3"]
     run = subprocess.run(command, env=os.environ | private, stdout=subprocess.PIPE, text=True, check=True)
 
