@@ -41,6 +41,8 @@ mod imitation;
 mod language;
 mod library;
 mod load;
+#[cfg(doctest)]
+mod manual;
 mod merit;
 mod output;
 mod player;

@@ -40,8 +40,3 @@ pub use space::{
 };
 pub use spec::EnvSpec;
 pub use vector::VectorEnv;
-
-/// Runs the manual's example as a test.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/environments.md")]
-struct Manual;

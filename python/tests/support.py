@@ -2,11 +2,15 @@
 
 import itertools
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import minigrid  # noqa: F401 (registers its ids)
 import numpy as np
+import pytest
+import retort_rl
 import torch
+from pages import Page
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
@@ -19,6 +23,18 @@ BALANCE = "if pole_angle + 0.5 * pole_angular_velocity > 0 -> push_right\notherw
 FOLLOWER = (
     "if not wall right and last action forward -> right\nif not wall ahead -> forward\notherwise -> left"
 )
+
+
+def run_page(name, folder, **names):
+    """Runs each Python block of a page of the manual in turn, with less effort than the default."""
+    distill, quick = retort_rl.distill, {"effort": 0.03, "episodes": 20, "step_budget": 50_000}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.syspath_prepend(folder)
+        patch.setattr(retort_rl, "distill", lambda *given, **options: distill(*given, **options | quick))
+        for block in Page(name).blocks("python"):
+            exec(block, names)  # noqa: S102
+    return SimpleNamespace(**names)
 
 
 def balance(seen):

@@ -1,6 +1,5 @@
-"""The manual's own code."""
+"""The code of docs/python.md."""
 
-import re
 from collections import namedtuple
 from types import SimpleNamespace
 
@@ -10,22 +9,12 @@ import pytest
 import retort_rl
 import torch
 from retort_rl import Program
-from support import FOLLOWER, MAZE, MAZE_AGENT, ROOT, play
-
-BLOCKS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+from support import FOLLOWER, MAZE, MAZE_AGENT, play, run_page
 
 
 @pytest.fixture(scope="module")
 def manual(ppo, tmp_path_factory):
-    """Runs every block in turn, with less effort than the default."""
-    distill, names = retort_rl.distill, {"model": ppo}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("manual"))
-        quick = {"effort": 0.03, "episodes": 20, "step_budget": 50_000}
-        patch.setattr(retort_rl, "distill", lambda *given, **options: distill(*given, **options | quick))
-        for block in BLOCKS:
-            exec(block, names)  # noqa: S102
-    return SimpleNamespace(**names)
+    return run_page("docs/python.md", tmp_path_factory.mktemp("manual"), model=ppo)
 
 
 def test_the_examples_do_what_they_say(manual):

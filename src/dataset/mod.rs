@@ -20,8 +20,3 @@ pub use summary::Summary;
 pub use writer::DatasetWriter;
 
 use crate::{Damage, DatasetError};
-
-/// Runs the manual's example as a test.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/datasets.md")]
-struct Manual;
