@@ -82,6 +82,9 @@ pub trait Actor {
         observations: &Observations,
         choices: &mut Choices,
     ) -> Result<(), OracleError>;
+
+    /// Tells it that nobody reads its scores, so that it may leave them out from now on.
+    fn spare_scores(&mut self) {}
 }
 
 /// One episode's place in a call to [`Actor::act`].

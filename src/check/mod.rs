@@ -149,8 +149,10 @@ impl Performance {
         seeds: Seeds<'_>,
         runner: &Runner,
     ) -> Result<Self, Error> {
-        let outcomes =
-            env.parts().iter().map(|env| Rollout::new(env, player).play(seeds, runner, Outcome::of));
+        let outcomes = env
+            .parts()
+            .iter()
+            .map(|env| Rollout::new(env, player).scores(false).play(seeds, runner, Outcome::of));
         Ok(Self::new(
             player.oracle.name(),
             player.mode,

@@ -87,7 +87,7 @@ impl<'a> Record<'a> {
     }
 
     fn rollout(&self) -> Rollout<'a> {
-        Rollout::new(self.env, self.player).keep_observations()
+        Rollout::new(self.env, self.player).keep_observations().scores(self.keeps_scores)
     }
 
     fn header(&self, runner: &Runner) -> Result<Header, Error> {

@@ -32,6 +32,7 @@ pub struct Rollout<'a> {
     driver: Player<'a>,
     shadows: Vec<&'a dyn Oracle>,
     keeps_observations: bool,
+    keeps_scores: bool,
     patience: Option<usize>,
     /// Episodes are abandoned at this length.
     horizon: usize,
@@ -48,6 +49,7 @@ impl<'a> Rollout<'a> {
             driver,
             shadows: Vec::new(),
             keeps_observations: false,
+            keeps_scores: true,
             patience: None,
             horizon: usize::MAX,
         }
@@ -62,6 +64,11 @@ impl<'a> Rollout<'a> {
     /// Keeps each episode's observations.
     pub fn keep_observations(self) -> Self {
         Self { keeps_observations: true, ..self }
+    }
+
+    /// Whether episodes hold the oracles' scores, as they do by default. Working them out takes time.
+    pub(crate) fn scores(self, keeps_scores: bool) -> Self {
+        Self { keeps_scores, ..self }
     }
 
     /// Abandons an episode after this many steps without a new observation. Only fitting may do so.

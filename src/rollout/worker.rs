@@ -28,7 +28,7 @@ struct Voice<'a> {
     actor: Box<dyn Actor + 'a>,
     choices: Choices,
     actions: usize,
-    /// The scores that it gives for each turn.
+    /// The scores that are read for each turn.
     width: usize,
 }
 
@@ -62,16 +62,14 @@ impl<'a> Worker<'a> {
         {
             return Err(bad_oracle(driver.oracle, "gives no probabilities, so it cannot be sampled"));
         }
-        let voice = |oracle: &'a dyn Oracle| {
-            let actions = spaces.action.count();
-            let width = oracle.score_kind().map_or(0, |_| actions);
-            Ok::<_, Error>(Voice {
-                oracle,
-                actor: oracle.actor(spaces, slots)?,
-                choices: Choices::default(),
-                actions,
-                width,
-            })
+        let voice = |oracle: &'a dyn Oracle, is_sampled: bool| {
+            let (mut actor, actions) = (oracle.actor(spaces, slots)?, spaces.action.count());
+            let width =
+                oracle.score_kind().filter(|_| is_sampled || rollout.keeps_scores).map_or(0, |_| actions);
+            if width == 0 {
+                actor.spare_scores();
+            }
+            Ok::<_, Error>(Voice { oracle, actor, choices: Choices::default(), actions, width })
         };
         let slot = |_| {
             let (episode, sampler) = (Episode::new(&spaces.observation, 0), generator(Purpose::Sampling, 0));
@@ -86,8 +84,8 @@ impl<'a> Worker<'a> {
         };
         Ok(Self {
             rollout,
-            driver: voice(driver.oracle)?,
-            shadows: rollout.shadows.iter().copied().map(voice).collect::<Result<_, _>>()?,
+            driver: voice(driver.oracle, driver.mode == ActionMode::Sampled)?,
+            shadows: rollout.shadows.iter().map(|&oracle| voice(oracle, false)).collect::<Result<_, _>>()?,
             slots: (0..slots).map(slot).collect::<Result<_, Error>>()?,
         })
     }
@@ -203,7 +201,7 @@ impl Voice<'_> {
         self.choices.scores.clear();
         self.actor.act(turns, batch, &mut self.choices)?;
         let Choices { actions, scores } = &self.choices;
-        if actions.len() != turns.len() || scores.len() != turns.len() * self.width {
+        if actions.len() != turns.len() || self.width > 0 && scores.len() != turns.len() * self.width {
             return Err(bad_oracle(self.oracle, "gave the wrong number of actions or scores"));
         }
         match actions.iter().all(|&action| action < self.actions) {

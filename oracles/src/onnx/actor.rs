@@ -25,6 +25,7 @@ pub(super) struct OnnxActor<'a> {
     /// The chosen output as the model gave it, a row for each turn of the last step.
     outputs: Buffer,
     scratch: Vec<f64>,
+    gives_scores: bool,
 }
 
 /// What one input remembers, a row for each slot.
@@ -53,6 +54,7 @@ impl<'a> OnnxActor<'a> {
             seated_rung: 0,
             outputs: Buffer::zeros(DType::F32, slots * binding.readout.width()),
             scratch: Vec::new(),
+            gives_scores: true,
         }
     }
 
@@ -204,11 +206,15 @@ impl Actor for OnnxActor<'_> {
         observations: &Observations,
         choices: &mut Choices,
     ) -> Result<(), OracleError> {
-        let binding = self.binding;
+        let Self { binding, gives_scores, .. } = *self;
         binding
             .readout
-            .read(self.step(turns, observations)?, choices)
+            .read(self.step(turns, observations)?, gives_scores, choices)
             .map_err(|fault| binding.output_error(fault))
+    }
+
+    fn spare_scores(&mut self) {
+        self.gives_scores = false;
     }
 }
 

@@ -12,6 +12,7 @@ mod device;
 mod engine;
 mod graph;
 mod ladder;
+mod model;
 mod oracle;
 mod placement;
 mod probe;
@@ -20,6 +21,7 @@ mod runtime;
 mod session;
 mod tensor;
 mod trace;
+mod tract;
 
 pub use call::Held;
 pub use device::Device;

@@ -1,13 +1,13 @@
 //! The model at one batch size, with a pool of sessions that threads borrow.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::Runtime;
 use super::binding::Binding;
 use super::call::Output;
 use super::graph::{Graph, Lookup, Specialised, Tuning};
-use super::session::{Session, rehearse};
+use super::model::Model;
+use super::session::Session;
 use super::tensor::{Slice, Tensor};
 
 /// How to turn a graph into rungs.
@@ -22,12 +22,11 @@ pub(super) struct Rung {
     pub size: usize,
     /// How many of them may hold episodes. The rest are padding.
     pub capacity: usize,
-    runtime: &'static Runtime,
-    graph: Specialised,
+    model: Model<'static>,
+    lookups: Vec<Lookup>,
     blank: Vec<Tensor>,
     /// The elements that each output must have.
     output_lens: Vec<(String, usize)>,
-    is_rehearsed: AtomicBool,
     idle: Mutex<Vec<Station>>,
 }
 
@@ -50,22 +49,19 @@ impl Rung {
         let outputs = binding.outputs();
         let states = binding.inputs.iter().filter(|input| input.role.output().is_some());
         let widths = std::iter::once(binding.readout.width()).chain(states.map(|input| input.width));
+        let inputs = binding.inputs.iter().map(|input| &input.port).zip(&blank);
+        let Specialised { bytes, lookups } = graph.specialise(*tuning, inputs, &outputs)?;
         Ok(Self {
             size,
             capacity: size,
-            runtime,
-            graph: graph.specialise(
-                *tuning,
-                binding.inputs.iter().map(|input| &input.port).zip(&blank),
-                &outputs,
-            )?,
+            model: Model::new(runtime, bytes),
+            lookups,
             blank,
             output_lens: outputs
                 .iter()
                 .zip(widths)
                 .map(|(port, width)| (port.name.clone(), width * size))
                 .collect(),
-            is_rehearsed: AtomicBool::new(false),
             idle: Mutex::default(),
         })
     }
@@ -85,18 +81,7 @@ impl Rung {
         station: &mut Station,
         read: impl FnOnce(&[Output<'_>], &mut [Tensor]) -> T,
     ) -> Result<T, String> {
-        let session = match &mut station.session {
-            Some(session) => session,
-            closed => {
-                if !self.is_rehearsed.load(Ordering::Relaxed) {
-                    rehearse(self.runtime, &self.graph.bytes, &station.inputs)?;
-                    self.is_rehearsed.store(true, Ordering::Relaxed);
-                }
-                // Episodes are spread over threads already.
-                closed.insert(Session::open(self.runtime, &self.graph.bytes, 1)?)
-            }
-        };
-        session.run(&mut station.inputs, |outputs, inputs| {
+        self.model.run(&mut station.session, &mut station.inputs, |outputs, inputs| {
             for ((name, len), output) in self.output_lens.iter().zip(outputs) {
                 if output.values.len() != *len {
                     return Err(format!(
@@ -105,7 +90,7 @@ impl Rung {
                     ));
                 }
             }
-            self.graph.lookups.iter().zip(&outputs[self.output_lens.len()..]).try_for_each(check_lookup)?;
+            self.lookups.iter().zip(&outputs[self.output_lens.len()..]).try_for_each(check_lookup)?;
             Ok(read(outputs, inputs))
         })?
     }

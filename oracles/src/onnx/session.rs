@@ -1,13 +1,10 @@
-//! One loaded graph, on either backend.
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
+//! One loaded graph, behind ort's interface.
 
 use ort::AsPointer;
 use ort::logging::LogLevel;
 use ort::session::SessionInputValue;
 use ort::session::builder::GraphOptimizationLevel;
 use ort::value::TensorRef;
-use tract_onnx::prelude::{self as tract, Framework, InferenceModelExt, IntoRunnable, TractResult};
 
 use super::Runtime;
 use super::call::{self, Names, Output};
@@ -53,28 +50,4 @@ fn lend(tensor: &Tensor) -> ort::Result<SessionInputValue<'_>> {
     typed!(Buffer, &tensor.values, values => {
         Ok(TensorRef::from_array_view((&tensor.shape[..], &values[..]))?.into())
     })
-}
-
-/// Loads and runs a graph once in tract itself, if that is the backend.
-///
-/// Behind ort's C interface, a panic in tract aborts the process and an error loses its causes.
-pub(super) fn rehearse(runtime: &Runtime, mut graph: &[u8], inputs: &[Tensor]) -> Result<(), String> {
-    if !runtime.is_embedded() {
-        return Ok(());
-    }
-    let run = move || -> TractResult<()> {
-        let plan = tract_onnx::onnx().model_for_read(&mut graph)?.into_optimized()?.into_runnable()?;
-        let inputs = inputs.iter().map(|tensor| {
-            typed!(Buffer, &tensor.values, values => tract::Tensor::from_shape(&tensor.shape, values))
-                .map(Into::into)
-        });
-        plan.run(inputs.collect::<TractResult<_>>()?).map(drop)
-    };
-    let fault = match catch_unwind(AssertUnwindSafe(run)) {
-        Ok(Ok(())) => return Ok(()),
-        // The causes can quote whole tensors.
-        Ok(Err(error)) => format!("{error:#}").chars().take(600).collect(),
-        Err(_) => "it crashed".to_string(),
-    };
-    Err(format!("{runtime} cannot run it: {fault}. ONNX Runtime may: set ORT_DYLIB_PATH to its library"))
 }

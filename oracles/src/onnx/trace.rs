@@ -86,7 +86,7 @@ pub(super) fn confirm(
 fn compare(step: &Step, output: &[f32], binding: &Binding, tolerance: f32) -> Result<(), String> {
     const CAUSES: &str = "Check the layout, `transpose`, `divide_by`, `normalise`, `stack` and the state";
     let mut choices = Choices::default();
-    binding.readout.read(output, &mut choices).map_err(|fault| format!("the model gave {fault}"))?;
+    binding.readout.read(output, true, &mut choices).map_err(|fault| format!("the model gave {fault}"))?;
     match (&step.scores, binding.readout.kind) {
         (Some(_), OutputKind::Action) => Err("the model gives no scores to compare".into()),
         (Some(recorded), kind) => {

@@ -6,6 +6,7 @@ mod exports;
 mod files;
 mod inputs;
 mod model;
+mod operators;
 mod outputs;
 mod runtime;
 mod state;

@@ -93,7 +93,7 @@ impl Readout {
     }
 
     /// Appends the choice of each row of `outputs`. A fault completes the sentence "the oracle gave ...".
-    pub fn read(&self, outputs: &[f32], choices: &mut Choices) -> Result<(), String> {
+    pub fn read(&self, outputs: &[f32], with_scores: bool, choices: &mut Choices) -> Result<(), String> {
         if self.kind == OutputKind::Action {
             for &given in outputs {
                 let action =
@@ -105,13 +105,8 @@ impl Readout {
             }
             return Ok(());
         }
-        let (start, count) = (choices.scores.len(), self.space.count());
-        let missing = if self.kind == OutputKind::QValues { f32::NEG_INFINITY } else { 0.0 };
-        choices.scores.resize(start + outputs.len() / self.width() * count, missing);
         let is_in_order = self.actions.is_sorted();
-        for (given, all) in
-            outputs.chunks_exact(self.width()).zip(choices.scores[start..].chunks_exact_mut(count))
-        {
+        for given in outputs.chunks_exact(self.width()) {
             let best = scores::best(given)?;
             let highest = given[best];
             let tied = self
@@ -128,7 +123,20 @@ impl Readout {
             if self.kind == OutputKind::Probabilities {
                 scores::check_distribution(given)?;
             }
-            let mut total = 0.0;
+        }
+        if with_scores {
+            self.read_scores(outputs, &mut choices.scores);
+        }
+        Ok(())
+    }
+
+    /// Appends a score for every action of the space, for each row of `outputs`.
+    fn read_scores(&self, outputs: &[f32], scores: &mut Vec<f32>) {
+        let (start, count) = (scores.len(), self.space.count());
+        let missing = if self.kind == OutputKind::QValues { f32::NEG_INFINITY } else { 0.0 };
+        scores.resize(start + outputs.len() / self.width() * count, missing);
+        for (given, all) in outputs.chunks_exact(self.width()).zip(scores[start..].chunks_exact_mut(count)) {
+            let (highest, mut total) = (given.iter().copied().fold(f32::NEG_INFINITY, f32::max), 0.0);
             for (&action, &score) in self.actions.iter().zip(given) {
                 all[action] = if self.kind == OutputKind::Logits { (score - highest).exp() } else { score };
                 total += all[action];
@@ -137,7 +145,6 @@ impl Readout {
                 self.actions.iter().for_each(|&action| all[action] /= total);
             }
         }
-        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use super::embedded::{Lookup, Tuning};
 use super::{Dim, Graph, Port};
 use crate::graph_writer::{Element, GraphWriter};
 use crate::onnx::Runtime;
-use crate::onnx::session::{Session, rehearse};
+use crate::onnx::model::Model;
 use crate::onnx::tensor::Tensor;
 
 /// A serialised model with the inputs and outputs asked for, in that order, then one output for each lookup.
@@ -30,10 +30,10 @@ impl Graph {
                 .specialise(Tuning::plain(runtime), self.inputs.iter().zip(&tensors), &outputs)
                 .ok()?
                 .bytes;
-            rehearse(runtime, &graph, &tensors).ok()?;
-            let mut session = Session::open(runtime, &graph, 1).ok()?;
-            session
-                .run(&mut tensors, |outputs, _| outputs.iter().map(|output| output.shape.to_vec()).collect())
+            Model::new(runtime, graph)
+                .run(&mut None, &mut tensors, |outputs, _| {
+                    outputs.iter().map(|output| output.shape.to_vec()).collect()
+                })
                 .ok()
         };
         let shapes: Vec<Vec<i64>> = run().unwrap_or_default();
