@@ -1,8 +1,9 @@
-//! Executed steps a second of 16-test programs, on one core, on levels made beforehand.
+//! Executed steps a second of processor time, on one core, on levels made beforehand.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
 
+use cpu_time::ProcessTime;
+use retort_rl::envs;
 use retort_rl::policies::{Levels, Notation, Program, RuleTable, Sensor, Vocabulary};
 use retort_rl::{Performance, Player, Runner, Seeds};
 
@@ -19,12 +20,18 @@ const PROGRAM: &str = "
 
 pub fn run() -> Outcome {
     println!(
-        "| Levels | Solved | Compiled, M steps/s | Interpreted in the environment, M steps/s |\n|---|---|---|---|"
+        "| Levels | Tests | Solved | Compiled, M steps/s | Interpreted in the environment, M steps/s |\n|---|---|---|---|---|"
     );
-    for (size, count) in [("Small", 1000), ("Medium", 1000), ("Medium", 10_000), ("XL", 200)] {
-        let env = maze(size)?;
-        let program = Program::parse(PROGRAM, Notation::Rules, &Vocabulary::of(env.spaces())?)?;
-        assert_eq!(program.size(), 16);
+    // It reads visited cells, and its episodes are short.
+    let cluttered = include_str!("../../policies/programs/cluttered.policy");
+    for (env, count, text) in [
+        (maze("Small")?, 1000, PROGRAM),
+        (maze("Medium")?, 1000, PROGRAM),
+        (maze("Medium")?, 10_000, PROGRAM),
+        (maze("XL")?, 200, PROGRAM),
+        (envs::make("Retort-Cluttered-v0", &[])?, 10_000, cluttered),
+    ] {
+        let program = Program::parse(text, Notation::Rules, &Vocabulary::of(env.spaces())?)?;
         let (sensor, rules) = Sensor::for_program(&program, env.spaces())?;
         let table = RuleTable::new(&rules, &sensor).ok_or("the program compiles")?;
         let (mut instance, first) = (env.make()?, first_seed()?);
@@ -37,8 +44,8 @@ pub fn run() -> Outcome {
                 .ok_or("mazes compile")?;
         }
 
-        let (started, mut steps) = (Instant::now(), 0);
-        while started.elapsed().as_secs_f64() < 1.0 {
+        let (started, mut steps) = (ProcessTime::now(), 0);
+        while started.elapsed().as_secs_f64() < 0.5 {
             levels.play(&table, 0..count, |played| {
                 steps += u64::from(played.steps);
                 ControlFlow::Continue(())
@@ -46,7 +53,7 @@ pub fn run() -> Outcome {
         }
         let compiled = steps as f64 / started.elapsed().as_secs_f64() / 1e6;
 
-        let started = Instant::now();
+        let started = ProcessTime::now();
         let plain = Performance::measure(
             &env,
             Player::greedy(&program),
@@ -55,7 +62,8 @@ pub fn run() -> Outcome {
         )?;
         let interpreted = plain.steps as f64 / started.elapsed().as_secs_f64() / 1e6;
         println!(
-            "| {count} {size} | {:.0}% | {compiled:.0} | {interpreted:.1} |",
+            "| {count} of {env} | {} | {:.0}% | {compiled:.0} | {interpreted:.1} |",
+            program.size(),
             100.0 * plain.solved.unwrap_or_default()
         );
     }

@@ -9,6 +9,8 @@ use crate::run::{Pose, Recent};
 pub(super) const LANES: usize = 16;
 /// The step at which an episode is first marked, to see whether it comes round again.
 const FIRST_MARK: u32 = 8;
+/// Levels that take more memory than this are not expected to be in a cache.
+const CACHED_BYTES: usize = 16 << 20;
 
 /// One word of every lane's row.
 type Word = [u64; LANES];
@@ -20,8 +22,9 @@ pub(super) struct Lanes<'a> {
     lanes: [Lane; LANES],
     /// For each lane, which cells of its level's map have been stood on.
     maps: [Vec<u8>; LANES],
-    /// For each lane and each cell asked about, how far away it is on the map under each heading.
-    offsets: Vec<[[i32; 4]; LANES]>,
+    /// For each lane, each heading and each cell asked about, how far away that is on the map, and its bit.
+    offsets: [[Vec<(i32, u64)>; 4]; LANES],
+    reads_clock: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -49,24 +52,39 @@ struct Mark {
 
 impl<'a> Lanes<'a> {
     pub fn new(levels: &'a Levels, table: &'a RuleTable) -> Self {
-        let (rows, offsets) =
-            (vec![[0; LANES]; table.layout.clock + 1], vec![[[0; 4]; LANES]; table.trail_cells.len()]);
-        Self { levels, table, rows, lanes: Default::default(), maps: Default::default(), offsets }
+        Self {
+            levels,
+            table,
+            rows: vec![[0; LANES]; table.layout.clock + 1],
+            lanes: Default::default(),
+            maps: Default::default(),
+            offsets: Default::default(),
+            reads_clock: table.questions.iter().any(|(bits, _)| bits.word == table.layout.clock),
+        }
+    }
+
+    /// Asks for the first state of a level that will begin soon.
+    pub fn expect(&self, index: usize) {
+        self.levels.prefetch(self.levels.levels[index].start);
     }
 
     /// Starts the level at `index` in a lane.
     pub fn begin(&mut self, lane: usize, index: usize) {
         let (level, at, [read, previous, ever]) =
             (self.levels.levels[index], self.table.layout, &self.table.words);
+        let is_as_wide = level.map_width == self.lanes[lane].level.map_width;
         self.lanes[lane] = Lane { index, level, alarm: FIRST_MARK.min(level.step_limit), ..Lane::default() };
         self.rows[at.recent][lane] = Recent::START.0;
-        if !self.offsets.is_empty() {
+        if !self.table.trail_cells.is_empty() {
             self.maps[lane].clear();
             self.maps[lane].resize(level.map_cells, 0);
-        }
-        for (offsets, &(_, cell)) in self.offsets.iter_mut().zip(&self.table.trail_cells) {
-            let cells = [0, 1, 2, 3].map(|heading| Pose { position: (0, 0), heading }.cell(cell));
-            offsets[lane] = cells.map(|(x, y)| y * level.map_width + x);
+            for (heading, offsets) in (0..).zip(&mut self.offsets[lane]).filter(|_| !is_as_wide) {
+                offsets.clear();
+                offsets.extend(self.table.trail_cells.iter().map(|&(bit, cell)| {
+                    let (x, y) = Pose { position: (0, 0), heading }.cell(cell);
+                    (y * level.map_width + x, 1 << bit)
+                }));
+            }
         }
         read.iter().for_each(|&word| self.rows[word][lane] = self.levels.states[level.start + word]);
         previous.iter().for_each(|&word| self.rows[at.previous + word][lane] = self.rows[word][lane]);
@@ -78,9 +96,7 @@ impl<'a> Lanes<'a> {
     pub fn advance(&mut self, live: u32, ended: &mut [Played; LANES]) -> u32 {
         let (at, stride, links) =
             (self.table.layout, self.levels.stride(), cast_slice::<u64, u16>(&self.levels.states));
-        let first_link =
-            |lane: &Lane| 4 * (lane.level.start + usize::from(lane.state) * stride + at.previous);
-        let reads_clock = self.table.questions.iter().any(|(bits, _)| bits.word == at.clock);
+        let outgrows_cache = self.levels.bytes() > CACHED_BYTES;
         loop {
             let mut starts = [0; LANES];
             for (start, lane) in starts.iter_mut().zip(&self.lanes) {
@@ -92,14 +108,19 @@ impl<'a> Lanes<'a> {
                     .zip(starts)
                     .for_each(|(row, start)| *row = self.levels.states[start + word]);
             }
-            if reads_clock {
+            if outgrows_cache {
+                self.fetch_ahead(&starts);
+            }
+            if self.reads_clock {
                 self.rows[at.clock]
                     .iter_mut()
                     .zip(&self.lanes)
                     .for_each(|(row, lane)| *row = self.levels.clock[lane.steps as usize]);
             }
-            if !self.offsets.is_empty() {
-                each(live).for_each(|lane| self.tread(lane, links[first_link(&self.lanes[lane])]));
+            if !self.table.trail_cells.is_empty() {
+                for lane in each(live) {
+                    self.tread(lane, links[4 * (starts[lane] + at.previous)]);
+                }
             }
             let (alive, mut over) = (self.ask(), 0);
             for lane in each(live) {
@@ -126,15 +147,28 @@ impl<'a> Lanes<'a> {
         }
     }
 
+    /// Asks for every state that a lane may be in next, which then arrives while this step is worked out.
+    #[inline(always)]
+    fn fetch_ahead(&self, starts: &[usize; LANES]) {
+        let Levels { states, layout, actions, .. } = self.levels;
+        let (stride, links) = (self.levels.stride(), cast_slice::<u64, u16>(states));
+        for (lane, start) in self.lanes.iter().zip(starts) {
+            for &next in &links[4 * (start + layout.previous) + 1..][..*actions] {
+                self.levels.prefetch(lane.level.start + usize::from(next) * stride);
+            }
+        }
+    }
+
     /// Marks the cell that a lane stands on, and reads those asked about.
     #[inline(always)]
     fn tread(&mut self, lane: usize, spot: u16) {
         let (cell, heading, map) = (i32::from(spot / 4), usize::from(spot % 4), &mut self.maps[lane]);
         self.lanes[lane].cells_visited += u32::from(1 - std::mem::replace(&mut map[cell as usize], 1));
-        let cells = self.offsets.iter().zip(&self.table.trail_cells);
-        self.rows[self.table.layout.visited][lane] = cells.fold(0, |word, (offsets, (bit, _))| {
-            word | u64::from(map[(cell + offsets[lane][heading]) as usize]) << bit
-        });
+        let mut word = 0;
+        for &(offset, bit) in &self.offsets[lane][heading] {
+            word |= bit * u64::from(map[(cell + offset) as usize]);
+        }
+        self.rows[self.table.layout.visited][lane] = word;
     }
 
     /// The conjunctions that hold in each lane. It also moves the facts on into memory.

@@ -120,8 +120,22 @@ impl Levels {
     }
 
     /// The words of one state.
+    #[inline]
     pub(super) fn stride(&self) -> usize {
         self.layout.previous + (1 + self.actions).div_ceil(4)
+    }
+
+    /// Asks the processor for the state that starts at this word, if there is one.
+    #[inline(always)]
+    #[allow(unsafe_code, unused_variables)]
+    pub(super) fn prefetch(&self, start: usize) {
+        // It may straddle two cache lines.
+        #[cfg(target_arch = "x86_64")]
+        for word in [start, start + self.stride() - 1] {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 has SSE, and a prefetch may be given any address.
+            unsafe { _mm_prefetch(self.states.as_ptr().wrapping_add(word).cast(), _MM_HINT_T0) };
+        }
     }
 
     /// Gives each state its spot, by dead reckoning from the start. `None` if two paths to a state disagree.

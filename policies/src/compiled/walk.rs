@@ -44,12 +44,15 @@ fn walk(
     waiting: &mut dyn Iterator<Item = usize>,
     report: &mut dyn FnMut(Played) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let mut lanes = Lanes::new(levels, table);
+    let (mut lanes, mut waiting) = (Lanes::new(levels, table), waiting.peekable());
     let (mut live, mut free, mut ended) = (0, u32::MAX >> (32 - LANES), [Played::default(); LANES]);
     loop {
-        for (lane, level) in each(free).zip(&mut *waiting) {
+        for (lane, level) in each(free).zip(&mut waiting) {
             lanes.begin(lane, level);
             live |= 1 << lane;
+        }
+        if let Some(&next) = waiting.peek() {
+            lanes.expect(next);
         }
         if live == 0 {
             return ControlFlow::Continue(());
