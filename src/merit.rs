@@ -1,7 +1,7 @@
 //! What makes one program better than another. Search and the final choice share it.
 
 use retort_envs::EnvSpec;
-use retort_policies::{Feature, Program};
+use retort_policies::{Atom, Feature, Program, Test, Vocabulary};
 
 use crate::check::Outcome;
 use crate::rollout::share_equal;
@@ -19,25 +19,40 @@ const LOSS_WEIGHT: f64 = 0.5;
 /// against such an oracle a test has this price, and play weighs so much that a test is 1.25% of the return.
 pub(crate) const SMOOTH_PRICE: f64 = 0.1;
 pub(crate) const SMOOTH_PLAY_WEIGHT: f64 = 8.0;
-/// A program that agrees this often shows that the oracle has sharp rules after all.
-pub(crate) const SHARP: f64 = 0.999;
+/// A program of plain thresholds that agrees this often shows that the oracle has sharp rules after all.
+const SHARP: f64 = 0.999;
 
-/// Whether values are measurements, and not counts or flags.
-pub(crate) fn is_continuous(mut values: impl Iterator<Item = f64>) -> bool {
-    values.any(|value| value.fract().abs() > 0.0)
+/// Whether a program shows that its oracle has sharp rules.
+///
+/// A weighted sum can follow a network closely wherever its runs go, so one shows that only by being exact.
+pub(crate) fn is_sharp(program: &Program, agreement: f64) -> bool {
+    let is_sum = |atom: &&Atom| matches!(atom.test(), Some(Test::Above { terms, .. }) if terms.len() > 1);
+    agreement >= if program.rules().atoms().iter().any(is_sum) { 1.0 } else { SHARP }
+}
+
+/// The places in the vocabulary of the features that are measurements, and not counts or flags.
+pub(crate) fn continuous_features(
+    vocabulary: &Vocabulary,
+    examples: &[Episode],
+) -> impl Iterator<Item = usize> {
+    let seen = || examples.iter().take(8).flat_map(|episode| episode.observations.iter());
+    let is_continuous = move |feature: &Feature| {
+        let mut values =
+            seen().filter_map(|seen| Some(seen.element(seen.space().field(&feature.field)?, feature.index)));
+        values.any(|value| value.fract().abs() > 0.0)
+    };
+    vocabulary
+        .features()
+        .iter()
+        .enumerate()
+        .filter_map(move |(place, feature)| is_continuous(feature).then_some(place))
 }
 
 /// Whether programs can be played, and see continuous features and no grid.
 pub(crate) fn may_be_smooth(problem: &Problem<'_>) -> bool {
-    let seen = || problem.examples.iter().take(8).flat_map(|episode| episode.observations.iter());
-    let varies = |feature: &Feature| {
-        is_continuous(
-            seen().filter_map(|seen| Some(seen.element(seen.space().field(&feature.field)?, feature.index))),
-        )
-    };
     problem.env.is_some()
         && problem.vocabulary.view().is_none()
-        && problem.vocabulary.features().iter().any(varies)
+        && continuous_features(problem.vocabulary, problem.examples).next().is_some()
 }
 
 /// The size of return against which a shortfall is measured. Where rewards are rare, it is half of one.

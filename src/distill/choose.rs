@@ -5,7 +5,8 @@ use retort_policies::Program;
 
 use crate::check::Outcome;
 use crate::merit::{
-    Losses, SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, loss_charge, may_be_smooth, merit, price, return_scale,
+    Losses, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, is_sharp, loss_charge, may_be_smooth, merit, price,
+    return_scale,
 };
 use crate::replay::replay_all;
 use crate::rollout::share_equal;
@@ -55,8 +56,8 @@ pub(super) fn validate(
         .iter()
         .map(|program| measure(program, problem.env, &spaces, held_out, Seeds::listed(&seeds), runner));
     let (mut finalists, runs): (Vec<Finalist>, Vec<Vec<Outcome>>) = measured.collect::<Result<_, Error>>()?;
-    let is_smooth =
-        may_be_smooth(problem) && finalists.iter().all(|finalist| finalist.on_oracle_runs < SHARP);
+    let is_smooth = may_be_smooth(problem)
+        && !finalists.iter().any(|finalist| is_sharp(&finalist.program, finalist.on_oracle_runs));
     let (keeps_up, matches_oracle) = match problem.env {
         Some(_) if is_smooth => (briefest(held_out, &finalists, &runs), false),
         Some(env) => keeping_up(env, held_out, &runs),
@@ -69,12 +70,16 @@ pub(super) fn validate(
     for index in contenders(problem, programs, &keeps_up, runner)? {
         let finalist = &mut finalists[index];
         let (program, live) = (&finalist.program, problem.env.zip(problem.player()));
+        let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
+        if !beats_best(merit(finalist.on_oracle_runs, program.size(), price, 0.0)) {
+            continue;
+        }
         finalist.on_program_runs = live
             .map(|(env, oracle)| agreement_on_own_runs(program, env, oracle, Seeds::listed(&seeds), runner))
             .transpose()?;
         let agreement = finalist.on_program_runs.into_iter().fold(finalist.on_oracle_runs, f64::min);
         let merit_losing = |share| merit(agreement, program.size(), price, share);
-        let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
+
         // Where no program matches the oracle, lost levels are common and already count in the return.
         let losses = live.filter(|_| matches_oracle && beats_best(merit_losing(0.0)));
         let losses =

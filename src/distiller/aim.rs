@@ -1,11 +1,12 @@
 //! What the search is after, which depends on whether a short program can follow the oracle's boundaries.
 
+use super::catalogue::Catalogue;
 use super::frontier::{Candidate, Frontier};
 use crate::Problem;
-use crate::merit::{SHARP, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, may_be_smooth, price};
+use crate::merit::{SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, is_sharp, may_be_smooth, price};
 
-/// Finding out takes this share of the budget at most, and this many rounds if no rules come close.
-const SURVEY_SHARE: f64 = 0.25;
+/// Finding out takes two rounds or this share of the budget, and at most this many rounds if no rules come close.
+const SURVEY_SHARE: f64 = 0.1;
 const SURVEY_ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,14 +26,16 @@ impl Aim {
     }
 
     /// The aim after so many rounds and this share of the budget.
-    pub fn revised(self, frontier: &Frontier, rounds: usize, spent: f64) -> Self {
+    pub fn revised(self, frontier: &Frontier, catalogue: &Catalogue<'_>, rounds: usize, spent: f64) -> Self {
         let Self::Survey(price) = self else { return self };
-        match frontier.nearly_exact(price) {
-            Some(faithful) if faithful.agreement >= SHARP => Self::Fidelity(price),
-            faithful if spent > SURVEY_SHARE || rounds >= SURVEY_ROUNDS && faithful.is_none() => {
-                Self::Brevity
-            }
-            _ => self,
+        let shows_sharp_rules = |known: &Candidate| {
+            catalogue.program(&known.rules).is_ok_and(|program| is_sharp(&program, known.agreement))
+        };
+        let is_hopeless = rounds >= SURVEY_ROUNDS && frontier.nearly_exact(price).is_none();
+        match frontier.candidates().any(shows_sharp_rules) {
+            true => Self::Fidelity(price),
+            false if is_hopeless || rounds > 1 && spent > SURVEY_SHARE => Self::Brevity,
+            false => self,
         }
     }
 

@@ -8,7 +8,7 @@ use retort_policies::{Atom, PolicyError, Region, Test, Thing, View, Vocabulary, 
 use super::sums::Number;
 use super::thresholds::{digits, round_thresholds};
 use super::{Distiller, Idea};
-use crate::merit::is_continuous;
+use crate::merit::continuous_features;
 use crate::{Episode, Estimate};
 
 const MOST_THRESHOLDS: usize = 1024;
@@ -53,7 +53,7 @@ impl Offer {
         let mut offer = Self {
             plain: looked.chain(recalled).collect(),
             doubtful: wide.iter().cloned().map(Atom::Now).collect(),
-            numbers: numbers(vocabulary, &survey),
+            numbers: numbers(vocabulary, examples, &survey),
         };
         offer.plain.retain(|atom| distiller.uses(Idea::ShortMemory) || matches!(atom, Atom::Now(_)));
         if distiller.uses(Idea::LongMemory) {
@@ -136,18 +136,14 @@ fn feature_tests(vocabulary: &Vocabulary, survey: &[Observation<'_>]) -> Result<
     Ok(tests)
 }
 
-fn numbers(vocabulary: &Vocabulary, survey: &[Observation<'_>]) -> Vec<Number> {
-    let numbers = vocabulary.features().iter().enumerate().filter_map(|(place, feature)| {
+fn numbers(vocabulary: &Vocabulary, examples: &[Episode], survey: &[Observation<'_>]) -> Vec<Number> {
+    let numbers = continuous_features(vocabulary, examples).filter_map(|place| {
+        let feature = &vocabulary.features()[place];
         let (field, index) = (survey[0].space().field(&feature.field)?, feature.index);
         let values =
             || survey.iter().map(|seen| seen.element(field, index)).filter(|value| value.is_finite());
         let spread = Estimate::from_iter(values()).standard_error() * (values().count() as f64).sqrt();
-        (is_continuous(values()) && spread > 0.0).then_some(Number {
-            feature: place,
-            field: field.clone(),
-            index,
-            spread,
-        })
+        (spread > 0.0).then_some(Number { feature: place, field: field.clone(), index, spread })
     });
     numbers.take(MOST_NUMBERS).collect()
 }

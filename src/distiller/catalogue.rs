@@ -136,12 +136,7 @@ impl<'a> Catalogue<'a> {
 
     /// A row for each step of an episode.
     pub fn rows(&self, episode: &Episode) -> Vec<u64> {
-        let mut sensed = Vec::with_capacity(episode.steps() * self.sensor.width());
-        self.sensor.trace(
-            episode.observations.iter().zip(episode.actions.iter().copied()),
-            |_| None,
-            &mut sensed,
-        );
+        let sensed = sensed(&self.sensor, episode);
         if self.numbers.is_empty() {
             return sensed;
         }
@@ -170,6 +165,12 @@ impl<'a> Catalogue<'a> {
     }
 }
 
+fn sensed(sensor: &Sensor, episode: &Episode) -> Vec<u64> {
+    let mut rows = Vec::with_capacity(episode.steps() * sensor.width());
+    sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), |_| None, &mut rows);
+    rows
+}
+
 fn cost(atom: &Atom) -> f64 {
     atom.size() as f64 + oddness(atom).min(0.9)
 }
@@ -189,10 +190,9 @@ fn telling(
     let sensor = Sensor::new(vocabulary, spaces, offered.iter().map(|(atom, _)| atom.clone()).collect())?;
 
     let stride = examples.iter().map(Episode::steps).sum::<usize>().div_ceil(SURVEYED);
-    let (mut survey, mut rows) = (Vec::new(), Vec::new());
+    let mut survey = Vec::new();
     for (index, episode) in examples.iter().enumerate() {
-        rows.clear();
-        sensor.trace(episode.observations.iter().zip(episode.actions.iter().copied()), |_| None, &mut rows);
+        let rows = sensed(&sensor, episode);
         survey.extend(rows.chunks_exact(sensor.width()).skip(index % stride).step_by(stride).flatten());
     }
     let rows: Vec<&[u64]> = survey.chunks_exact(sensor.width()).cycle().take(SURVEYED).collect();

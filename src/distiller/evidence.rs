@@ -17,6 +17,9 @@ const NEW_MISTAKES: usize = 128;
 /// The last steps of a failed run, which are those of its loop.
 const END_OF_RUN: usize = 32;
 
+/// An action is surely wrong once it trails the best by this share of the usual spread of a step's scores.
+const LENIENCE: f32 = 0.7;
+
 /// Whose run a step comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
@@ -32,6 +35,8 @@ struct Run {
     rows: Vec<u64>,
     /// The oracle's action at each step.
     labels: Vec<u8>,
+    /// Its score for each action at each step, if it has scores and the features are continuous.
+    scores: Vec<f32>,
     origin: Origin,
     weight: f64,
     failed: bool,
@@ -54,12 +59,23 @@ impl Run {
         };
         let rows = catalogue.rows(episode);
         let labels = actions.iter().map(|&action| action as u8).collect();
-        Self { rows, labels, origin, weight: 1.0, failed: episode.solved == Some(false) }
+        let opinions =
+            if matches!(origin, Origin::Program(_)) { &episode.shadows[0] } else { &episode.driver };
+        let scores = if catalogue.numbers.is_empty() { Vec::new() } else { opinions.scores.clone() };
+        Self { rows, labels, scores, origin, weight: 1.0, failed: episode.solved == Some(false) }
     }
 
     fn step(&self, index: usize) -> Step<'_> {
         let width = self.rows.len() / self.labels.len();
         (&self.rows[index * width..][..width], self.labels[index])
+    }
+
+    /// How far each action's score is below the best at a step.
+    fn regrets(&self, index: usize) -> impl Iterator<Item = f32> {
+        let count = self.scores.len() / self.labels.len();
+        let scores = &self.scores[index * count..][..count];
+        let best = scores.iter().copied().fold(f32::MIN, f32::max);
+        scores.iter().map(move |score| best - score)
     }
 
     fn steps(&self) -> impl Iterator<Item = Step<'_>> {
@@ -105,6 +121,25 @@ impl<'a> Evidence<'a> {
     /// Steps as common as they are in play, half from the oracle's runs and half from programs'.
     pub fn typical_sample(&self, rng: &mut Generator) -> Sample {
         Sample::new(self.catalogue, self.typical_steps(Sample::STEPS, rng))
+    }
+
+    /// A typical sample in which an action that the oracle likes nearly as much is the likelier to count as right.
+    pub fn lenient_sample(&self, rng: &mut Generator) -> Sample {
+        let places = self.typical_places(Sample::STEPS, rng);
+        let stakes = places.iter().map(|&(run, index)| run.regrets(index).fold(0.0, f32::max));
+        let reach = LENIENCE * stakes.sum::<f32>() / places.len() as f32;
+        let allowed = places.iter().map(|&(run, index)| {
+            let bar = reach * rng.random::<f32>();
+            (0..64)
+                .zip(run.regrets(index))
+                .fold(0, |allowed, (action, regret)| allowed | u64::from(regret < bar) << action)
+        });
+        let allowed: Vec<u64> = allowed.collect();
+        Sample::lenient(
+            self.catalogue,
+            places.into_iter().map(|(run, index)| run.step(index)).collect(),
+            &allowed,
+        )
     }
 
     /// Whole episodes, in order. A short one is the likelier to be drawn, so that each counts the same.
@@ -181,6 +216,10 @@ impl<'a> Evidence<'a> {
     }
 
     fn typical_steps(&self, count: usize, rng: &mut Generator) -> Vec<Step<'_>> {
+        self.typical_places(count, rng).into_iter().map(|(run, index)| run.step(index)).collect()
+    }
+
+    fn typical_places(&self, count: usize, rng: &mut Generator) -> Vec<(&Run, usize)> {
         let mut steps = Vec::with_capacity(count);
         for (is_programs, until) in [(true, count / 2), (false, count)] {
             let runs = || {
@@ -194,7 +233,7 @@ impl<'a> Evidence<'a> {
                 let draws = (due as usize).min(until) - steps.len();
                 let stretch = run.labels.len() as f64 / draws as f64;
                 let places = (0..draws).map(|draw| ((draw as f64 + rng.random::<f64>()) * stretch) as usize);
-                steps.extend(places.map(|place| run.step(place.min(run.labels.len() - 1))));
+                steps.extend(places.map(|place| (run, place.min(run.labels.len() - 1))));
             }
         }
         steps

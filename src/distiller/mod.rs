@@ -4,6 +4,7 @@ mod aim;
 mod anneal;
 mod atoms;
 pub(crate) mod bits;
+mod boundary;
 mod catalogue;
 mod edits;
 mod evidence;

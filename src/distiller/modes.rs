@@ -1,6 +1,8 @@
 //! Following the modes of rules through a sample of whole episodes.
 
-use retort_policies::Outcome;
+use std::array::from_fn;
+
+use retort_policies::{Outcome, limits};
 
 use super::bits;
 use super::catalogue::Rules;
@@ -10,8 +12,8 @@ use super::sample::{Sample, StepSet};
 pub(super) struct Course {
     /// For each mode, the steps taken in it.
     pub in_mode: Vec<StepSet>,
-    /// The steps that the rules get right.
-    pub right: StepSet,
+    /// The rules that it follows.
+    pub rules: Rules,
     /// For each mode, the steps after which it leads to a mistake that another mode avoids.
     pub unwanted: Vec<StepSet>,
 }
@@ -23,26 +25,33 @@ struct Supposed {
     next: Vec<StepSet>,
 }
 
+/// Calls a function whose lists have a fixed length, so that they stay in registers.
+macro_rules! for_modes {
+    ($function:ident($supposed:expr, $starts:expr)) => {
+        match $supposed.len() {
+            2 => $function::<2>($supposed, $starts),
+            3 => $function::<3>($supposed, $starts),
+            _ => $function::<{ limits::MODES }>($supposed, $starts),
+        }
+    };
+}
+
 impl Course {
     /// `modes` counts those that the rules use, and `starts` are the first steps of the sample's episodes.
     pub fn of(rules: &Rules, modes: usize, sample: &Sample, starts: &[u64]) -> Self {
-        let [none, all] = [0, u64::MAX].map(|word| vec![word; starts.len()]);
-        let set_if = |holds: bool| if holds { &all[..] } else { &none[..] };
-        let suppose = |mode: usize| {
-            let in_mode: Vec<&[u64]> = (0..modes).map(|other| set_if(other == mode)).collect();
-            let leads_to = |next: usize| {
-                let is_next = |outcome: Outcome| set_if(outcome.mode.map_or(mode, usize::from) == next);
-                sample.run(rules, true, &in_mode, &is_next)
-            };
-            Supposed {
-                right: sample.run(rules, true, &in_mode, &|outcome| sample.labelled(outcome.action)),
-                next: (0..modes).map(leads_to).collect(),
-            }
-        };
-        let supposed: Vec<Supposed> = (0..modes).map(suppose).collect();
-        let (in_mode, mut right) = (forwards(&supposed, starts), none.clone());
-        in_mode.iter().zip(&supposed).for_each(|(steps, there)| bits::blend(&mut right, steps, &there.right));
-        Self { in_mode, right, unwanted: backwards(&supposed, starts) }
+        let supposed = Supposed::for_each_mode(rules, modes, sample);
+        let [in_mode, unwanted] =
+            [for_modes!(forwards(&supposed, starts)), for_modes!(backwards(&supposed, starts))];
+        Self { rules: rules.clone(), in_mode, unwanted }
+    }
+
+    /// The steps that the rules get right.
+    pub fn right_steps_of(rules: &Rules, modes: usize, sample: &Sample, starts: &[u64]) -> StepSet {
+        let (supposed, mut right) = (Supposed::for_each_mode(rules, modes, sample), Sample::all_steps());
+        for (steps, there) in for_modes!(forwards(&supposed, starts)).iter().zip(&supposed) {
+            bits::blend(&mut right, steps, &there.right);
+        }
+        right
     }
 
     /// The steps on which similar rules, whose hole has this value, act rightly and go on in a wanted mode.
@@ -61,35 +70,66 @@ impl Course {
     }
 }
 
-fn forwards(supposed: &[Supposed], starts: &[u64]) -> Vec<StepSet> {
-    let mut in_mode = vec![vec![0; starts.len()]; supposed.len()];
-    in_mode[0].copy_from_slice(starts);
-    for (time, start) in starts.iter().enumerate().skip(1) {
-        for (mode, there) in supposed.iter().enumerate() {
-            let going_on = in_mode[mode][time - 1] & !start;
-            in_mode
-                .iter_mut()
-                .zip(&there.next)
-                .for_each(|(steps, next)| steps[time] |= going_on & next[time - 1]);
-        }
+impl Supposed {
+    fn for_each_mode(rules: &Rules, modes: usize, sample: &Sample) -> Vec<Self> {
+        let set_if = |holds: bool| Sample::constant(holds);
+        let outcomes = rules.outcomes();
+        let suppose = |mode: usize| {
+            let in_mode: Vec<&[u64]> = (0..modes).map(|other| set_if(other == mode)).collect();
+            let (mut next, mut stays) = (vec![Vec::new(); modes], Sample::all_steps());
+            for (other, steps) in next.iter_mut().enumerate().filter(|(other, _)| *other != mode) {
+                let sets = |outcome: Outcome| outcome.mode == Some(other as u8);
+                *steps = match outcomes.iter().copied().any(sets) {
+                    true => sample.run(rules, true, &in_mode, &|outcome| set_if(sets(outcome))),
+                    false => set_if(false).into(),
+                };
+                bits::keep(&mut stays, steps, false);
+            }
+            next[mode] = stays;
+            Self {
+                right: sample.run(rules, true, &in_mode, &|outcome| sample.labelled(outcome.action)),
+                next,
+            }
+        };
+        (0..modes).map(suppose).collect()
+    }
+}
+
+/// For each of `N` modes, where it is right and where it leads to each mode. Unused ones lead nowhere.
+fn padded<const N: usize>(supposed: &[Supposed]) -> ([&[u64]; N], [[&[u64]; N]; N]) {
+    fn or_none(steps: Option<&StepSet>) -> &[u64] {
+        &steps.map_or(Sample::constant(false), |steps| steps)[..Sample::STEPS / 64]
+    }
+    let next = |from: usize| from_fn(|to| or_none(supposed.get(from).and_then(|there| there.next.get(to))));
+    (from_fn(|mode| or_none(supposed.get(mode).map(|there| &there.right))), from_fn(next))
+}
+
+fn forwards<const N: usize>(supposed: &[Supposed], starts: &[u64]) -> Vec<StepSet> {
+    let (_, next) = padded::<N>(supposed);
+    let (mut in_mode, mut now) = (vec![vec![0; starts.len()]; supposed.len()], [0; N]);
+    for (time, &start) in starts.iter().enumerate() {
+        now = now.map(|steps: u64| steps & !start);
+        now[0] |= start;
+        in_mode.iter_mut().zip(now).for_each(|(steps, now)| steps[time] = now);
+        now = from_fn(|to| (0..N).fold(0, |some, from| some | now[from] & next[from][to][time]));
     }
     in_mode
 }
 
 /// A mode is judged by the next step of the episode on which some modes are right and others wrong.
-fn backwards(supposed: &[Supposed], starts: &[u64]) -> Vec<StepSet> {
-    let mut unwanted = vec![vec![0; starts.len()]; supposed.len()];
+fn backwards<const N: usize>(supposed: &[Supposed], starts: &[u64]) -> Vec<StepSet> {
+    let ((right, next), modes) = (padded::<N>(supposed), supposed.len().min(N));
+    let (mut unwanted, mut bad) = (vec![vec![0; starts.len()]; modes], [0; N]);
     for (time, start) in starts.iter().enumerate().skip(1).rev() {
-        let (some_right, mut all_unwanted) =
-            (supposed.iter().fold(0, |some, there| some | there.right[time]), u64::MAX);
-        let matters = some_right & supposed.iter().fold(0, |some, there| some | !there.right[time]);
-        for (mode, there) in supposed.iter().enumerate() {
-            let later =
-                there.next.iter().zip(&unwanted).fold(0, |some, (next, bad)| some | next[time] & bad[time]);
-            unwanted[mode][time - 1] = (matters & !there.right[time] | !matters & later) & !start;
-            all_unwanted &= unwanted[mode][time - 1];
-        }
-        unwanted.iter_mut().for_each(|steps| steps[time - 1] &= !all_unwanted);
+        let right = right.map(|steps| steps[time]);
+        let matters = right.iter().fold(0, |some, right| some | right)
+            & right[..modes].iter().fold(0, |some, right| some | !right);
+        let later: [u64; N] =
+            from_fn(|from| (0..N).fold(0, |some, to| some | next[from][to][time] & bad[to]));
+        bad = from_fn(|mode| (matters & !right[mode] | !matters & later[mode]) & !start);
+        let all_bad = bad[..modes].iter().fold(u64::MAX, |all, bad| all & bad);
+        bad = bad.map(|bad| bad & !all_bad);
+        unwanted.iter_mut().zip(bad).for_each(|(steps, bad)| steps[time - 1] = bad);
     }
     unwanted
 }

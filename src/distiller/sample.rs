@@ -1,14 +1,20 @@
 //! A fixed number of labelled steps as one column of bits for each atom, so that rules run on all at once.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
 use retort_policies::{Bits, Condition, Decision, Outcome, Sensor};
 
 use super::bits::{self, Tile};
 use super::catalogue::{AtomId, Catalogue, Question, Rules};
-use super::sums::Number;
+use super::sums::{Number, Sum};
 
 const WORDS: usize = Sample::STEPS / 64;
 /// Rules run on this many words at a time, which keeps their working sets in the nearest cache.
 const BLOCK: usize = 256;
+
+/// The most sums whose columns are kept. An edit changes one sum, so the others are asked for again.
+const KEPT_SUMS: usize = 256;
 
 /// Some of a sample's steps.
 pub(super) type StepSet = Vec<u64>;
@@ -25,6 +31,8 @@ pub(super) struct Sample {
     tiles: Vec<Tile>,
     /// For each of the catalogue's numbers, its value on each step.
     values: Vec<Vec<f32>>,
+    /// The columns of the latest sums.
+    sums: Mutex<HashMap<Sum, Arc<StepSet>>>,
     /// The steps labelled with each action.
     labels: Vec<StepSet>,
     /// The atom that reads mode 0. Those of the other modes follow it.
@@ -73,6 +81,17 @@ impl Sample {
         Self::of(catalogue, steps)
     }
 
+    /// With each step comes a bit for each further action that counts as right on it.
+    pub fn lenient(catalogue: &Catalogue<'_>, steps: Vec<Step<'_>>, allowed: &[u64]) -> Self {
+        let mut sample = Self::of(catalogue, steps);
+        for (action, labelled) in sample.labels.iter_mut().enumerate().take(64) {
+            for (index, allowed) in allowed.iter().enumerate() {
+                labelled[index / 64] |= (allowed >> action & 1) << (index % 64);
+            }
+        }
+        sample
+    }
+
     /// Lays episodes end to end along each bit, so that modes can be followed. They are used again if too few.
     pub fn in_order(catalogue: &Catalogue<'_>, episodes: &[Vec<Step<'_>>]) -> Self {
         let (mut episodes, mut starts) = (episodes.iter().cycle(), vec![0; WORDS]);
@@ -104,7 +123,15 @@ impl Sample {
         for (index, (_, label)) in steps.into_iter().enumerate() {
             labels[usize::from(label)][index / 64] |= 1 << (index % 64);
         }
-        Self { columns, tiles, values, labels, first_mode: catalogue.mode_atoms.start, starts: None }
+        Self {
+            columns,
+            tiles,
+            values,
+            sums: Mutex::default(),
+            labels,
+            first_mode: catalogue.mode_atoms.start,
+            starts: None,
+        }
     }
 
     pub fn share(set: &[u64]) -> f64 {
@@ -115,9 +142,28 @@ impl Sample {
         vec![u64::MAX; WORDS]
     }
 
+    /// Every step, or none.
+    pub fn constant(holds: bool) -> &'static [u64] {
+        if holds { &[u64::MAX; WORDS] } else { &[0; WORDS] }
+    }
+
     /// The steps on which an atom holds.
     pub fn column(&self, atom: AtomId) -> &[u64] {
         &self.columns[usize::from(atom) * WORDS..][..WORDS]
+    }
+
+    fn sum_column(&self, sum: Sum) -> Arc<StepSet> {
+        let kept = || self.sums.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept().get(&sum).cloned();
+        known.unwrap_or_else(|| {
+            let terms: Vec<_> = sum.terms().map(|(number, weight)| (weight, self.values(number))).collect();
+            let (column, mut kept) = (Arc::new(bits::above(&terms, sum.threshold())), kept());
+            if kept.len() == KEPT_SUMS {
+                kept.clear();
+            }
+            kept.insert(sum, column.clone());
+            column
+        })
     }
 
     pub fn values(&self, number: usize) -> &[f32] {
@@ -142,9 +188,15 @@ impl Sample {
         in_mode: &[&[u64]],
         right_for: &dyn Fn(Outcome) -> &'s [u64],
     ) -> StepSet {
-        let mut right = vec![0; WORDS];
+        let (mut right, mut sums) = (vec![0; WORDS], Vec::new());
+        for question in (!self.values.is_empty()).then(|| rules.atoms()).into_iter().flatten() {
+            if let Question::Sum(sum) = *question {
+                sums.push((sum, self.sum_column(sum)));
+            }
+        }
         for (index, block) in right.chunks_exact_mut(BLOCK).enumerate() {
-            Pass { sample: self, start: index * BLOCK, hole, in_mode, right_for }.decide(rules, block);
+            Pass { sample: self, start: index * BLOCK, hole, in_mode, sums: &sums, right_for }
+                .decide(rules, block);
         }
         right
     }
@@ -174,6 +226,7 @@ struct Pass<'a, 's> {
     start: usize,
     hole: bool,
     in_mode: &'a [&'a [u64]],
+    sums: &'a [(Sum, Arc<StepSet>)],
     /// The steps on which an outcome is right.
     right_for: &'a dyn Fn(Outcome) -> &'s [u64],
 }
@@ -207,8 +260,8 @@ impl Pass<'_, '_> {
                 );
             }
             Question::Sum(sum) => {
-                let term = |(number, weight)| (weight, &self.sample.values(number)[64 * self.start..]);
-                bits::keep_above(set, &sum.terms().map(term).collect::<Vec<_>>(), sum.threshold(), wanted);
+                let column = self.sums.iter().find(|(known, _)| *known == sum);
+                column.into_iter().for_each(|(_, column)| bits::keep(set, self.block(column), wanted));
             }
             _ if wanted == (question == Question::NextHole || self.hole) => {}
             Question::Hole | Question::NextHole => set.fill(0),

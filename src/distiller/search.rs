@@ -48,6 +48,8 @@ pub(super) struct Search<'a> {
     evidence: Evidence<'a>,
     /// The oracle's episodes on levels that a good candidate once lost, the latest first.
     hard_levels: Vec<Outcome>,
+    /// The last round's, which the next may play again.
+    trials: Option<Trials<'a>>,
     frontier: Frontier,
     /// The best rules of each chain in the last round.
     lineages: Vec<Rules>,
@@ -71,6 +73,7 @@ impl<'a> Search<'a> {
             aim: Aim::of(problem),
             evidence: Evidence::new(catalogue),
             hard_levels: Vec::new(),
+            trials: None,
             frontier: Frontier::default(),
             lineages: Vec::from_iter(catalogue.start.clone()),
             rng: generator(Purpose::Search, problem.seed),
@@ -113,7 +116,7 @@ impl<'a> Search<'a> {
                 break;
             }
             self.label_runs(&best)?;
-            self.aim = self.aim.revised(&self.frontier, number, self.spent());
+            self.aim = self.aim.revised(&self.frontier, self.catalogue, number, self.spent());
             if let Some(teacher) = self.teacher().filter(|_| self.aim == Aim::Brevity)
                 && teacher.env.step_budget().is_some()
             {
@@ -178,7 +181,10 @@ impl<'a> Search<'a> {
                 weight,
             )
         };
-        Trials::new(env, self.catalogue, standard, self.runner, &mut self.work).map(Some)
+        let kept = self.trials.take().filter(|last| standard.seeds().starts_with(&last.standard.seeds()));
+        let trials = kept.map_or_else(|| Trials::new(env, self.catalogue, standard, self.runner), Ok)?;
+        self.work += trials.work_to_make();
+        Ok(Some(trials))
     }
 
     /// Runs the chains on a new sample, and returns how much the best score rose.
@@ -200,13 +206,12 @@ impl<'a> Search<'a> {
             .then(|| self.evidence.failure_sample(&mut self.rng));
         let is_over = || self.runner.stop().is_requested() || is_past(self.deadline);
         let Self { distiller, catalogue, runner, ref evidence, .. } = *self;
-        let (trials, typical, focused, max_tests) =
-            (trials.as_ref(), &typical, focused.as_ref(), self.problem.budget.max_tests);
+        let (typical, focused, max_tests) = (&typical, focused.as_ref(), self.problem.budget.max_tests);
         let round = Round {
             distiller,
             catalogue,
             evidence,
-            trials,
+            trials: trials.as_ref(),
             typical,
             focused,
             aimed: aimed.as_ref(),
@@ -239,7 +244,7 @@ impl<'a> Search<'a> {
         round.judge(&found, &mut self.work)?.iter().for_each(|candidate| frontier.offer(candidate));
         self.lineages =
             findings.iter().filter_map(|found| Some(found.frontier.best(price)?.rules.clone())).collect();
-        self.frontier = frontier;
+        (self.frontier, self.trials) = (frontier, trials);
         Ok(best_score(&self.frontier) - before)
     }
 

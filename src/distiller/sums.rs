@@ -6,7 +6,7 @@ use retort_policies::{Atom, Test, Weighted};
 use super::thresholds::digits;
 
 /// The most terms that the search puts in a sum.
-pub(super) const MOST_TERMS: usize = 4;
+pub(super) const MOST_TERMS: usize = 6;
 
 /// A feature that varies continuously.
 pub(super) struct Number {
@@ -30,7 +30,7 @@ impl Number {
 }
 
 /// Whether a sum is above a threshold. Floats are held as their bits, so that sums can be compared and sorted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Sum {
     count: u8,
     /// The significant digits of all its figures.

@@ -36,7 +36,6 @@ impl<'a> Trials<'a> {
         catalogue: &'a Catalogue<'a>,
         standard: Standard,
         runner: &Runner,
-        work: &mut u64,
     ) -> Result<Self, Error> {
         let mut trials = Self { env, catalogue, standard, compiled: None };
         let seeds = trials.standard.seeds();
@@ -47,11 +46,15 @@ impl<'a> Trials<'a> {
             })?;
             trials.compiled = batches.into_iter().collect::<Option<Vec<Levels>>>().and_then(Levels::joined);
         }
-        *work += trials.compiled.as_ref().map_or(0, |levels| levels.bytes() as u64 * work::LEVEL_BYTE);
+
         let live =
             afford(env, seeds.len()).max(FEWEST_LIVE * LIVE_SHARE).min(seeds.len()).div_ceil(LIVE_SHARE);
         trials.standard.truncate(trials.compiled.as_ref().map_or(live, Levels::len));
         Ok(trials)
+    }
+
+    pub fn work_to_make(&self) -> u64 {
+        self.compiled.as_ref().map_or(0, |levels| levels.bytes() as u64 * work::LEVEL_BYTE)
     }
 
     fn compile(&self, seeds: &[u64], runner: &Runner) -> Result<Option<Levels>, Error> {

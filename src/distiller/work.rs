@@ -2,7 +2,8 @@
 
 use retort_envs::EnvSpec;
 
-use super::catalogue::{Question, Rules};
+use super::catalogue::Rules;
+use super::sums::Sum;
 
 /// The work at an effort of 1.
 pub(super) const BUDGET: f64 = 90e9;
@@ -30,11 +31,12 @@ pub(super) fn of_oracle_steps(env: &EnvSpec, steps: usize) -> u64 {
 
 /// Running rules on a whole sample.
 pub(super) fn on_sample(rules: &Rules) -> u64 {
-    let of_question = |question: &Question| match question {
-        Question::Sum(sum) => 6_000 + 3_000 * sum.terms().len() as u64,
-        _ => 300,
-    };
-    500 + rules.atoms().into_iter().map(of_question).sum::<u64>()
+    500 + 300 * rules.atoms().len() as u64
+}
+
+/// Finding the steps of a sample on which a new sum holds.
+pub(super) fn of_sum(sum: Sum) -> u64 {
+    4_000 + 3_000 * sum.terms().len() as u64
 }
 
 /// Following rules with this many modes through a sample.
@@ -45,4 +47,9 @@ pub(super) fn of_course(rules: &Rules, modes: usize) -> u64 {
 /// Weighing this many atoms for a hole.
 pub(super) fn of_fill(atoms: usize) -> u64 {
     40 * atoms as u64
+}
+
+/// Fitting a plane to so many features.
+pub(super) fn of_plane(features: usize) -> u64 {
+    (20_000 + 2_000 * features + 100 * features * features) as u64
 }

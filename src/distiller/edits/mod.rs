@@ -26,6 +26,8 @@ const BOLD_SHARE: f64 = 0.15;
 const MODE_SHARE: f64 = 0.4;
 /// The share that are to figures, where there are continuous features.
 const NUMBER_SHARE: f64 = 0.6;
+/// The share of holes that are then filled with a fitted sum.
+const FITTED_SHARE: f64 = 0.5;
 
 pub(super) struct Editor<'a> {
     pub sample: &'a Sample,
@@ -45,7 +47,7 @@ pub(super) struct Editor<'a> {
     pub work: u64,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
     /// A neighbour of the rules, or `None` if the change drawn does not apply.
     pub fn propose(&mut self, rules: &Rules) -> Option<Rules> {
         let mut rules = rules.clone();
@@ -74,20 +76,25 @@ impl Editor<'_> {
 
     pub fn agreement(&mut self, rules: &Rules) -> f64 {
         self.work += work::on_sample(rules);
-        let right =
-            self.course_of(rules).map_or_else(|| self.sample.right_steps(rules, true), |course| course.right);
-        Sample::share(&right)
-    }
-
-    fn course_of(&mut self, rules: &Rules) -> Option<Course> {
-        let starts = self.sample.starts.as_ref()?;
-        let modes = Some(self.catalogue.modes_used(rules)).filter(|&modes| modes > 1)?;
-        self.work += work::of_course(rules, modes);
-        Some(Course::of(rules, modes, self.sample, starts))
+        Sample::share(&match self.modes_followed(rules) {
+            Some((modes, starts)) => Course::right_steps_of(rules, modes, self.sample, starts),
+            None => self.sample.right_steps(rules, true),
+        })
     }
 
     fn follow(&mut self, rules: &Rules) {
-        self.course = self.course_of(rules);
+        let (followed, known) =
+            (self.modes_followed(rules), self.course.take().filter(|course| course.rules == *rules));
+        self.course =
+            known.or_else(|| followed.map(|(modes, starts)| Course::of(rules, modes, self.sample, starts)));
+    }
+
+    /// How many modes the rules use and where the sample's episodes start, if there are modes to follow.
+    fn modes_followed(&mut self, rules: &Rules) -> Option<(usize, &'a [u64])> {
+        let starts = self.sample.starts.as_ref()?;
+        let modes = Some(self.catalogue.modes_used(rules)).filter(|&modes| modes > 1)?;
+        self.work += work::of_course(rules, modes);
+        Some((modes, starts))
     }
 
     fn right_steps(&self, rules: &Rules, hole: bool) -> StepSet {
@@ -233,16 +240,37 @@ impl Editor<'_> {
         Some(())
     }
 
-    /// Draws an atom, or its opposite, for the hole. The more steps it gets right, the likelier it is.
+    /// Finds a question for the hole, from the steps that want it true and those that want it false.
     fn fill(&mut self, rules: &Rules, harm_weight: f64, barred: Option<Question>) -> Option<Rules> {
         let [mut wants_true, mut wants_false] = [true, false].map(|hole| self.right_steps(rules, hole));
         let right_if_true = wants_true.clone();
         bits::keep(&mut wants_true, &wants_false, false);
         bits::keep(&mut wants_false, &right_if_true, false);
+        self.work += 2 * work::on_sample(rules);
+        let fits_sum =
+            self.is_guided && !self.catalogue.numbers.is_empty() && self.rng.random_bool(FITTED_SHARE);
+        let literal = match fits_sum {
+            true => self.fitted_sum([&wants_true, &wants_false], harm_weight)?,
+            false => self.drawn_atom([&wants_true, &wants_false], harm_weight, barred)?,
+        };
+        Some(substitute(rules, &mut |atom| match atom {
+            Question::Hole => Value::Open(literal.clone()),
+            Question::NextHole => Value::atom(Question::Hole),
+            _ => Value::atom(atom),
+        }))
+    }
+
+    /// Draws an atom, or its opposite. The more steps it gets right, the likelier it is.
+    fn drawn_atom(
+        &mut self,
+        wants: [&[u64]; 2],
+        harm_weight: f64,
+        barred: Option<Question>,
+    ) -> Option<Condition<Question>> {
         let phase = self.rng.random::<u32>() as usize;
-        let [helped, harmed] = [&wants_true, &wants_false].map(|set| self.overlaps(set, phase));
-        let [all_helped, all_harmed] = [&wants_true, &wants_false].map(|set| Sample::share(set));
-        self.work += 2 * work::on_sample(rules) + work::of_fill(helped.len());
+        let [helped, harmed] = wants.map(|set| self.overlaps(set, phase));
+        let [all_helped, all_harmed] = wants.map(Sample::share);
+        self.work += work::of_fill(helped.len());
 
         let mut gains = Vec::with_capacity(2 * helped.len());
         for (atom, (helped, harmed)) in helped.into_iter().zip(harmed).enumerate() {
@@ -261,12 +289,7 @@ impl Editor<'_> {
             if self.rng.random_bool(BOLD_SHARE) { usual.max(self.charge / 10.0) } else { usual };
         let drawn = self.draw(&gains, temperature)?;
         let literal = Condition::Atom(Question::Listed((drawn / 2) as AtomId));
-        let literal = if drawn % 2 == 0 { literal } else { !literal };
-        Some(substitute(rules, &mut |atom| match atom {
-            Question::Hole => Value::Open(literal.clone()),
-            Question::NextHole => Value::atom(Question::Hole),
-            _ => Value::atom(atom),
-        }))
+        Some(if drawn % 2 == 0 { literal } else { !literal })
     }
 
     /// An index drawn from the Boltzmann distribution of the gains.

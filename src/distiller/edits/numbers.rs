@@ -5,14 +5,18 @@ use rand::seq::IndexedRandom;
 use retort_policies::Condition;
 
 use super::Editor;
+use crate::distiller::boundary::{Column, POINTS, Plane};
 use crate::distiller::catalogue::{Question, Rules};
 use crate::distiller::rewrite::{Value, substitute_at};
 use crate::distiller::sample::Sample;
 use crate::distiller::sums::{MOST_TERMS, Sum};
 use crate::distiller::thresholds::roundest;
+use crate::distiller::{bits, work};
 
 /// The smallest change, as a share of a sum's spread.
 const FINEST: f64 = 0.002;
+/// The most by which a fitted figure is rounded, as a share of its sum's leading term.
+const ROUNDING: f64 = 0.04;
 /// A sum turns about the nearest to its threshold of this many steps.
 const PIVOTS: usize = 24;
 /// The most further changes that are tried on the labels alone, as a new term seldom pays at once.
@@ -43,6 +47,46 @@ impl Editor<'_> {
         Some(with(best))
     }
 
+    /// A sum that holds on the first set of steps and not on the second, which counts `harm_weight` times as much.
+    pub(super) fn fitted_sum(&mut self, wants: [&[u64]; 2], harm_weight: f64) -> Option<Condition<Question>> {
+        let (numbers, [helped, harmed]) = (&self.catalogue.numbers, wants.map(Sample::share));
+        let above = (POINTS as f64 * helped / (helped + harm_weight * harmed)) as usize;
+        let above = Some(above).filter(|above| (1..POINTS).contains(above))?;
+        let mut steps = bits::spread(wants[0], above, self.rng.random());
+        steps.extend(bits::spread(wants[1], POINTS - above, self.rng.random()));
+        self.work += work::of_plane(numbers.len());
+
+        let (mut columns, mut means): (Vec<Column>, Vec<f32>) = Default::default();
+        for (place, number) in numbers.iter().enumerate() {
+            let values: Column = std::array::from_fn(|point| self.guide.values(place)[steps[point]]);
+            let mean = values.iter().sum::<f32>() / POINTS as f32;
+            columns.push(values.map(|value| (value - mean) / number.spread as f32));
+            means.push(mean);
+        }
+        let sides = std::array::from_fn(|point| f32::from(point < above));
+        let plane = Plane::fit(&columns, &sides, self.rng.random_range(1..=MOST_TERMS))?;
+
+        // The weightiest term leads, with a weight of 1. The others are rounded by less than they could matter.
+        let mut weights: Vec<(usize, f64)> = plane.weights().collect();
+        weights.sort_by(|(_, first), (_, second)| second.abs().total_cmp(&first.abs()));
+        let (leader, lead) = (&numbers[weights[0].0], weights[0].1);
+        let slack = leader.spread * ROUNDING * self.rng.random::<f64>();
+        let mut terms: Vec<(usize, f64)> = weights
+            .into_iter()
+            .map(|(place, weight)| {
+                let spread = numbers[place].spread;
+                (place, rounded(weight / lead * leader.spread / spread, slack / spread))
+            })
+            .collect();
+        terms[0].1 = 1.0;
+        terms.retain(|&(_, weight)| weight != 0.0);
+        let at_mean: f64 = terms.iter().map(|&(place, weight)| weight * f64::from(means[place])).sum();
+        let threshold =
+            Some(at_mean - plane.constant() / lead * leader.spread).filter(|figure| figure.is_finite())?;
+        let asked = Condition::Atom(Question::Sum(self.new_sum(&terms, rounded(threshold, slack / 2.0))));
+        Some(if lead > 0.0 { asked } else { !asked })
+    }
+
     /// Moves the threshold, turns the sum, or both.
     fn nudged(&mut self, sum: Sum) -> Sum {
         let mut terms = terms_of(sum);
@@ -58,7 +102,7 @@ impl Editor<'_> {
             if self.rng.random_bool(0.3) { sum.threshold().into() } else { self.pivoted(sum, &terms) };
         let threshold =
             if changed & 1 == 1 { self.near(threshold, reach) } else { rounded(threshold, reach / 4.0) };
-        Sum::new(&terms, threshold)
+        self.new_sum(&terms, threshold)
     }
 
     /// Adds a term, drops one, or both. The first weight stays 1, which may turn the question round.
@@ -79,7 +123,13 @@ impl Editor<'_> {
         terms
             .iter_mut()
             .for_each(|(_, weight)| *weight = rounded(*weight / lead, (0.05 * *weight / lead).abs()));
-        Some((Sum::new(&terms, threshold), lead > 0.0))
+        Some((self.new_sum(&terms, threshold), lead > 0.0))
+    }
+
+    fn new_sum(&mut self, terms: &[(usize, f64)], threshold: f64) -> Sum {
+        let sum = Sum::new(terms, threshold);
+        self.work += work::of_sum(sum);
+        sum
     }
 
     /// The threshold with which new terms still pass through a point on the old boundary.
