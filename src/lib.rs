@@ -21,6 +21,7 @@
 //! ```
 
 mod assess;
+mod bits;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -3,7 +3,6 @@
 mod aim;
 mod anneal;
 mod atoms;
-pub(crate) mod bits;
 mod boundary;
 mod catalogue;
 mod edits;

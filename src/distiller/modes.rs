@@ -4,9 +4,9 @@ use std::array::from_fn;
 
 use retort_policies::{Outcome, limits};
 
-use super::bits;
 use super::catalogue::Rules;
 use super::sample::{Sample, StepSet};
+use crate::bits;
 
 /// Which mode rules are in at each step of a sample that is in order, and which they had better be in next.
 pub(super) struct Course {

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 use retort_policies::{Bits, Condition, Decision, Outcome, Sensor};
 
-use super::bits::{self, Tile};
 use super::catalogue::{AtomId, Catalogue, Question, Rules};
 use super::sums::{Number, Sum};
+use crate::bits::{self, Tile};
 
 const WORDS: usize = Sample::STEPS / 64;
 /// Rules run on this many words at a time, which keeps their working sets in the nearest cache.

@@ -3,9 +3,9 @@
 use rand::RngExt;
 use retort_policies::{Condition, Decision};
 
-use super::bits;
 use super::catalogue::{AtomId, Catalogue, Question, Rules};
 use super::sample::{Sample, StepSet};
+use crate::bits;
 use crate::seeds::Generator;
 
 /// The chance that a split does not consider an atom, which makes each tree different.

@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 use retort_policies::{Expr, Head, Literal, Primitive, Type};
 
 use super::{Dsl, Step};
-use crate::distiller::bits::blend;
+use crate::bits::blend;
 use crate::seeds::{Purpose, fingerprint, generator};
 
 pub(crate) struct Columns {

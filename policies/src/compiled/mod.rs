@@ -3,11 +3,12 @@
 mod facts;
 mod lanes;
 mod levels;
+mod played;
 mod sensor;
 mod table;
 mod walk;
 
 pub use levels::Levels;
+pub use played::Played;
 pub use sensor::{Bits, Sensor};
 pub use table::RuleTable;
-pub use walk::Played;

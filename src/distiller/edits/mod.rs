@@ -7,12 +7,12 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use retort_policies::{Branch, Condition, Decision};
 
-use super::bits;
 use super::catalogue::{AtomId, Catalogue, Question, Rules};
 use super::modes::Course;
 use super::rewrite::{Value, compacted, flipped, merged, substitute, substitute_at};
 use super::sample::{Sample, StepSet};
 use super::work;
+use crate::bits;
 use crate::merit::PRICE;
 use crate::seeds::Generator;
 

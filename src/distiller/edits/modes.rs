@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use retort_policies::{Condition, Decision, Outcome};
 
 use super::{Editor, is_rule};
-use crate::distiller::bits;
+use crate::bits;
 use crate::distiller::catalogue::{Question, Rules};
 use crate::distiller::rewrite::{Value, substitute, substitute_at};
 use crate::distiller::sample::Sample;

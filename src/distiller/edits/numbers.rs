@@ -5,13 +5,14 @@ use rand::seq::IndexedRandom;
 use retort_policies::Condition;
 
 use super::Editor;
+use crate::bits;
 use crate::distiller::boundary::{Column, POINTS, Plane};
 use crate::distiller::catalogue::{Question, Rules};
 use crate::distiller::rewrite::{Value, substitute_at};
 use crate::distiller::sample::Sample;
 use crate::distiller::sums::{MOST_TERMS, Sum};
 use crate::distiller::thresholds::roundest;
-use crate::distiller::{bits, work};
+use crate::distiller::work;
 
 /// The smallest change, as a share of a sum's spread.
 const FINEST: f64 = 0.002;

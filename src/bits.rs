@@ -3,18 +3,18 @@
 use multiversion::multiversion;
 
 /// The same word of 64 atoms' columns.
-pub(super) type Tile = [u64; 64];
+pub(crate) type Tile = [u64; 64];
 
 /// Keeps the steps of `set` on which `column` has the wanted value.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(super) fn keep(set: &mut [u64], column: &[u64], wanted: bool) {
+pub(crate) fn keep(set: &mut [u64], column: &[u64], wanted: bool) {
     let flip = u64::from(wanted).wrapping_sub(1);
     set.iter_mut().zip(column).for_each(|(word, column)| *word &= column ^ flip);
 }
 
 /// The steps on which a sum of weighted values is above the threshold.
 #[multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
-pub(super) fn above(terms: &[(f32, &[f32])], threshold: f32) -> Vec<u64> {
+pub(crate) fn above(terms: &[(f32, &[f32])], threshold: f32) -> Vec<u64> {
     let mut set = vec![0; terms.first().map_or(0, |(_, values)| values.len() / 64)];
     for (place, word) in set.iter_mut().enumerate() {
         let mut sums = [0.0; 64];
@@ -36,13 +36,13 @@ pub(crate) fn blend(set: &mut [u64], mask: &[u64], other: &[u64]) {
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
-pub(super) fn count(set: &[u64]) -> u64 {
+pub(crate) fn count(set: &[u64]) -> u64 {
     set.iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
 /// For each of 64 atoms, on how many steps of a set it holds. The set is a list of words and their places.
 #[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt", "x86_64+popcnt"))]
-pub(super) fn overlaps(tiles: &[Tile], set: &[(usize, u64)]) -> [u64; 64] {
+pub(crate) fn overlaps(tiles: &[Tile], set: &[(usize, u64)]) -> [u64; 64] {
     let mut counts = [0; 64];
     for &(place, word) in set {
         counts
@@ -54,7 +54,7 @@ pub(super) fn overlaps(tiles: &[Tile], set: &[(usize, u64)]) -> [u64; 64] {
 }
 
 /// So many steps of a set that is not empty, evenly spaced from a `phase` between 0 and 1.
-pub(super) fn spread(set: &[u64], wanted: usize, phase: f64) -> Vec<usize> {
+pub(crate) fn spread(set: &[u64], wanted: usize, phase: f64) -> Vec<usize> {
     let (stride, mut steps, mut passed) = (count(set) as f64 / wanted as f64, Vec::with_capacity(wanted), 0);
     for (place, &word) in set.iter().enumerate().filter(|(_, word)| **word != 0) {
         let rank = |drawn: usize| ((drawn as f64 + 0.999 * phase) * stride) as u32;
@@ -68,7 +68,7 @@ pub(super) fn spread(set: &[u64], wanted: usize, phase: f64) -> Vec<usize> {
 }
 
 /// Swaps bit `j` of word `i` with bit `i` of word `j`, by exchanging ever smaller blocks.
-pub(super) fn transpose(tile: &mut Tile) {
+pub(crate) fn transpose(tile: &mut Tile) {
     let mut mask = u64::MAX;
     for span in [32, 16, 8, 4, 2, 1] {
         mask ^= mask << span;
