@@ -74,9 +74,12 @@ impl OutputFile {
 pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     // The full error would name the hidden file, which means nothing to the user.
-    Builder::new()
-        .make_in(folder, |path| std::fs::File::create_new(path))
-        .map_err(|error| error.kind().into())
+    Builder::new().make_in(folder, |path| std::fs::File::create_new(path)).map_err(|error| {
+        match error.kind() {
+            kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
+            kind => kind.into(),
+        }
+    })
 }
 
 /// Makes a folder and those above it, unless they exist.

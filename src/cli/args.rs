@@ -12,7 +12,7 @@ use crate::{Check, Language};
 
 #[derive(Args)]
 pub struct RunArgs {
-    /// The agent or policy to play
+    /// The agent to play: accel, random, an .onnx model, a .toml description of one, or a policy
     pub oracle: PathBuf,
     #[command(flatten)]
     pub play: PlayArgs,
@@ -22,7 +22,7 @@ pub struct RunArgs {
 pub struct CheckArgs {
     /// The program to check
     pub policy: PathBuf,
-    /// The agent to compare it with
+    /// The agent to compare it with: accel, random, an .onnx model, a .toml description of one, or a policy
     #[arg(long)]
     pub oracle: PathBuf,
     /// The least agreement, from 0 to 1, on each side's runs
@@ -36,11 +36,12 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("env", |arg| arg.help("The environment that names the tests, if the file has only rules")))]
 pub struct ExportArgs {
     /// The program to export
     pub policy: PathBuf,
     /// The language to write it in
-    #[arg(long, ignore_case = true)]
+    #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
     pub to: Language,
     /// The file to write
     #[arg(long, value_name = "FILE")]
@@ -53,14 +54,14 @@ pub struct ExportArgs {
 pub struct PlayArgs {
     #[command(flatten)]
     pub env: EnvArgs,
-    /// How many episodes to measure
+    /// How many episodes to play
     #[arg(long, value_name = "N", default_value_t = Check::EPISODES)]
     pub episodes: usize,
     /// Episode i uses this seed plus i; fitting derives its own seeds from it [default: 0]
     #[arg(long)]
     pub seed: Option<u64>,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     pub threads: Option<NonZeroUsize>,
     /// Where networks run: auto, cpu, cuda or webgpu
     #[arg(long, default_value = "auto", value_parser = device)]
@@ -88,6 +89,14 @@ pub enum ActionsArg {
 
 pub fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}
+
+pub fn positive(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+pub fn at_least_one(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a whole number above 0")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

@@ -11,7 +11,7 @@ use crate::{Dataset, DatasetError, Error, Record, Runner, Seeds};
 
 #[derive(Args)]
 pub struct RecordArgs {
-    /// The agent or policy to record
+    /// The agent to record: accel, random, an .onnx model, a .toml description of one, or a policy
     #[arg(long, default_value = "accel")]
     oracle: PathBuf,
     /// The dataset to write; one that exists is never replaced
@@ -60,7 +60,7 @@ enum Job {
         /// The dataset
         file: PathBuf,
         /// The format
-        #[arg(long, ignore_case = true)]
+        #[arg(long, value_name = "FORMAT", ignore_case = true)]
         to: Format,
         /// The folder to write, such as ~/.minari/datasets/maze-v0
         #[arg(long, value_name = "DIR")]

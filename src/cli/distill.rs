@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use serde::Serialize;
 
-use super::args::{PlayArgs, finite, seconds};
+use super::args::{PlayArgs, positive, seconds};
 use super::inputs::{load_oracle, require_empty, stop_on_ctrl_c};
 use super::{Status, terminal};
 use crate::envs;
@@ -16,17 +16,17 @@ use crate::{Budget, Dataset, Distill, Distilled, Error, Finalist, Functions, Out
 
 #[derive(Args)]
 pub struct DistillArgs {
-    /// The agent to distil [default: accel, unless there is --data]
+    /// The agent: accel, random, an .onnx model, a .toml description of one, or a policy [default: accel, unless there is --data]
     #[arg(long)]
     oracle: Option<PathBuf>,
     /// A dataset of the agent's episodes; its own environment is the default
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// The most tests that the program may have
+    /// The most tests that the program may have; a test is one question, such as `wall ahead`
     #[arg(long, value_name = "N", default_value_t = Budget::default().max_tests)]
     max_tests: usize,
     /// The most work to spend, where 1 is about a minute on two cores
-    #[arg(long, value_name = "X", default_value_t = Budget::default().effort, value_parser = finite)]
+    #[arg(long, value_name = "X", default_value_t = Budget::default().effort, value_parser = positive)]
     effort: f64,
     /// Stop searching after this long; a search that is cut short is not reproducible
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

@@ -1,5 +1,6 @@
 //! The `dream` command.
 
+use super::args::at_least_one;
 use super::inputs::{grammar, runner_on, stop_on_ctrl_c};
 use super::{Status, terminal};
 use crate::{Dreams, Dsl, Error, OutputFile};
@@ -29,7 +30,7 @@ pub struct DreamArgs {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     threads: Option<NonZeroUsize>,
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::finite;
+use super::args::{at_least_one, finite};
 use super::inputs::{grammar, require_empty, runner_on, stop_on_ctrl_c};
 use super::methods::{MethodArgs, MethodName};
 use super::{Status, terminal};
@@ -47,7 +47,7 @@ pub struct ImitateArgs {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     threads: Option<NonZeroUsize>,
     /// Print one JSON object on standard output
     #[arg(long)]

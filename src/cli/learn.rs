@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::args::{PlayArgs, finite};
+use super::args::{PlayArgs, at_least_one, finite};
 use super::inputs::{load_oracle, stop_on_ctrl_c};
 use super::methods::{MethodArgs, MethodName, RecipeArgs};
 use super::{Status, terminal};
@@ -67,10 +67,10 @@ pub struct LearnArgs {
     #[arg(long, value_name = "N", default_value_t = 30)]
     max_length: usize,
     /// The most rounds of learning [default: 26]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     max_rounds: Option<NonZeroUsize>,
     /// The most functions that the library grows by in a round
-    #[arg(long, value_name = "N", default_value = "3")]
+    #[arg(long, value_name = "N", default_value = "3", value_parser = at_least_one)]
     growth: NonZeroUsize,
     /// Leave out episodes with a lower return
     #[arg(long, value_name = "X", default_value_t = 0.85, value_parser = finite, allow_negative_numbers = true)]

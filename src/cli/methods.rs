@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::{Args, ValueEnum};
 
-use super::args::{count, finite};
+use super::args::{at_least_one, count, positive};
 use crate::oracles::Device;
 use crate::{DreamCoder, Enumeration, Error, Exact, Learned, Method, Recipe, T5Method, T5Variant};
 
@@ -51,7 +51,7 @@ pub struct RecipeArgs {
     #[arg(long, value_name = "N", value_parser = count)]
     dreams: Option<u64>,
     /// How many passes to make over the first lesson [default: 3, or 5 with --pretrained]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     epochs: Option<std::num::NonZeroUsize>,
     /// Train on random programs as they are drawn, as the paper does, and not on short programs for restless walks
     #[arg(long)]
@@ -136,8 +136,4 @@ impl RecipeArgs {
         }
         recipe
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    finite(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }

@@ -26,6 +26,7 @@ use clap::Parser;
 
 use self::command::Command;
 use self::terminal::Status;
+use crate::envs::EnvError;
 use crate::{Error, Runner, Score};
 
 /// Does the work of `retort imitate` with these options. The Python package calls it, and so has every method.
@@ -73,6 +74,11 @@ fn execute(command: Command) -> Status {
     };
     result.unwrap_or_else(|error| {
         terminal::note(format_args!("error: {error}"));
+        if matches!(error, Error::Env(EnvError::UnknownId { .. })) {
+            terminal::note(
+                "`retort envs` lists the ids. The Python package takes any Gymnasium environment.",
+            );
+        }
         if matches!(error, Error::Stopped) { Status::Stopped } else { Status::BadInput }
     })
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use clap::{Args, Subcommand, ValueEnum};
 use retort_train::{Accel, Agent, Architecture, Report, Settings, Task, Trainer};
 
-use super::args::count;
+use super::args::{at_least_one, count};
 use super::env_args::EnvArgs;
 use super::{Status, terminal};
 use crate::{Error, OutputFile, Stop};
@@ -92,7 +92,7 @@ struct RunOptions {
     #[arg(long, value_name = "N", default_value_t = Settings::default().reports)]
     reports: u64,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     threads: Option<NonZeroUsize>,
     /// Print one JSON object on standard output
     #[arg(long)]

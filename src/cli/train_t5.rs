@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::args::at_least_one;
 use super::inputs::{require_empty, runner_on, stop_on_ctrl_c};
 use super::methods::RecipeArgs;
 use super::{Status, terminal};
@@ -36,7 +37,7 @@ pub struct T5Args {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     threads: Option<NonZeroUsize>,
     /// Print one JSON object on standard output
     #[arg(long)]

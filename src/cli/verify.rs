@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::finite;
+use super::args::{at_least_one, positive};
 use super::env_args::EnvArgs;
 use super::inputs::{load_policy, read_policy, runner_on};
 use super::{Status, terminal};
@@ -15,7 +15,7 @@ use crate::{Equivalence, Error, OutputFile, Runner, Verdict, Verify};
 pub struct VerifyArgs {
     /// The program to verify
     policy: PathBuf,
-    /// Decide instead whether it always acts as this program does. --env only names the tests of a bare file
+    /// Decide instead whether it always acts as this program does, in any environment
     #[arg(long, value_name = "POLICY", conflicts_with_all = ["anywhere", "count_all", "effort", "out"])]
     same_as: Option<PathBuf>,
     #[command(flatten)]
@@ -27,13 +27,13 @@ pub struct VerifyArgs {
     #[arg(long)]
     count_all: bool,
     /// The most work to spend, where 1 is about a minute on two cores
-    #[arg(long, value_name = "X", default_value_t = Verify::EFFORT, value_parser = finite)]
+    #[arg(long, value_name = "X", default_value_t = Verify::EFFORT, value_parser = positive)]
     effort: f64,
     /// The level file for a counterexample [default: counterexample.txt, numbered if that exists]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// How many threads to use; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     threads: Option<NonZeroUsize>,
     /// Print one JSON object on standard output
     #[arg(long)]

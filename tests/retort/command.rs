@@ -55,6 +55,20 @@ impl Folder {
 }
 
 #[test]
+fn a_newcomers_slips_are_named() {
+    let folder = Folder::new();
+    for (line, cause) in [
+        ("distil --effort 0", "expected a number above 0"),
+        ("run accel --threads 0", "expected a whole number above 0"),
+        ("run random --env LunarLander-v3", "`retort envs` lists the ids"),
+        ("distill --out nowhere/a.policy", "its folder does not exist"),
+    ] {
+        let (_, err) = folder.run(line, 2);
+        assert!(err.contains(cause), "{line}: {err}");
+    }
+}
+
+#[test]
 fn distill_prints_the_check_of_the_program_that_it_wrote() {
     let folder = Folder::new();
     folder.write("distilled.policy", "edited by hand");
