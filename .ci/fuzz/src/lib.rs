@@ -46,6 +46,8 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn file(name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
     let path = scratch(name);
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    // Writing over a file makes ext4 wait for the disk.
+    let _ = std::fs::remove_file(&path);
     std::fs::write(&path, contents).unwrap();
     path
 }

@@ -54,7 +54,8 @@ pub fn check(text: &str, notation: Notation) {
     }
     assert!(program.to_python().contains("class Policy") && program.to_rust().contains("struct Policy"));
     assert!(!program.to_onnx().is_empty() && !Listing::new(program).lines().is_empty());
-    let _ = (CallGraph::of(&file), Expr::of(program));
+    drop((notation == Notation::Lisp).then(|| CallGraph::of(program, file.text())));
+    drop(Expr::of(program));
     WORLDS.iter().for_each(|(env, _)| drop(Sensor::for_program(program, env.spaces())));
     // The proofs for larger programs would take most of the time.
     if program.size() <= 8 {
