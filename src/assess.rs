@@ -35,7 +35,7 @@ impl Actions {
         let mode = match self {
             Self::Fixed(mode) => mode,
             Self::Auto if oracle.score_kind() != Some(ScoreKind::Probabilities) => ActionMode::Greedy,
-            Self::Auto => Assessment::new(env, oracle, self, runner)?.mode,
+            Self::Auto => Assessment::without_baseline(env, oracle, self, runner)?.mode,
         };
         Ok(Player { oracle, mode })
     }
@@ -44,7 +44,19 @@ impl Actions {
 impl Assessment {
     /// Plays the oracle in each way that it can act.
     pub fn new(env: &EnvSpec, oracle: &dyn Oracle, actions: Actions, runner: &Runner) -> Result<Self, Error> {
-        let seeds = Seeds::for_fitting(&mut generator(Purpose::Assessment, 0), EPISODES);
+        let own = Self::without_baseline(env, oracle, actions, runner)?;
+        let random = Rollout::new(env, Player::greedy(&Random));
+        let returns = random.play(seeds().split(own.greedy.count()).0, runner, Episode::total_reward)?;
+        Ok(Self { random: Estimate::from_iter(returns), ..own })
+    }
+
+    fn without_baseline(
+        env: &EnvSpec,
+        oracle: &dyn Oracle,
+        actions: Actions,
+        runner: &Runner,
+    ) -> Result<Self, Error> {
+        let seeds = seeds();
         let greedy = Rollout::new(env, Player::greedy(oracle)).play_about(
             STEPS,
             seeds,
@@ -66,7 +78,7 @@ impl Assessment {
         };
         Ok(Self {
             mode,
-            random: Estimate::from_iter(returns(Player::greedy(&Random))?),
+            random: Estimate::default(),
             sampled: sampled.map(Estimate::from_iter),
             greedy: Estimate::from_iter(greedy),
             confirmed: oracle.wiring().map(|wiring| wiring.confirmed),
@@ -95,6 +107,10 @@ impl Assessment {
             false => Err(Error::WeakOracle { oracle: self.working().mean(), random: self.random.mean() }),
         }
     }
+}
+
+fn seeds() -> Seeds<'static> {
+    Seeds::for_fitting(&mut generator(Purpose::Assessment, 0), EPISODES)
 }
 
 /// Shows the oracle recorded episodes again. If it answers differently, it has state that no episode resets.

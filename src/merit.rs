@@ -22,6 +22,12 @@ pub(crate) const SMOOTH_PLAY_WEIGHT: f64 = 8.0;
 /// A program of plain thresholds that agrees this often shows that the oracle has sharp rules after all.
 const SHARP: f64 = 0.999;
 
+/// What a size costs against a smooth oracle. A fourth test has about the smooth price, and later ones ever less,
+/// so that a task which needs twenty is not given up for the sake of brevity.
+pub(crate) fn length_charge(tests: f64) -> f64 {
+    5.0 * SMOOTH_PRICE * (tests + 2.0).ln()
+}
+
 /// Whether a program shows that its oracle has sharp rules.
 ///
 /// A weighted sum can follow a network closely wherever its runs go, so one shows that only by being exact.

@@ -4,6 +4,7 @@ mod display;
 mod offline;
 mod report;
 mod runs;
+mod subject;
 mod tally;
 
 use retort_envs::EnvSpec;
@@ -14,7 +15,8 @@ pub(crate) use display::percent;
 pub use offline::{OfflineAgreement, OfflineReport};
 pub use report::{Agreement, Disagreement, Performance, Report, Sampling};
 pub use runs::CheckRuns;
-use runs::{Part, Subject};
+use runs::Part;
+use subject::Subject;
 pub(crate) use tally::Outcome;
 pub use tally::Side;
 use tally::Tally;
@@ -85,11 +87,12 @@ impl<'a> Check<'a> {
     /// Plays the episodes of [`run`](Self::run), to be merged with those of other seeds.
     pub fn play(&self, program: &Program, runner: &Runner) -> Result<CheckRuns, Error> {
         Interpreter::new(program, self.env.spaces())?;
-        self.compare(program, &self.assess(runner)?, runner)
+        self.compare(program, self.player(runner)?, runner)
     }
 
     /// Settles how the oracle acts, and holds it to the expected return if one is given.
     pub fn player(&self, runner: &Runner) -> Result<Player<'a>, Error> {
+        Seeds::new(self.seed, self.episodes)?;
         match self.expected_return {
             None => self.actions.player(self.env, self.oracle, runner),
             Some(_) => Ok(Player { oracle: self.oracle, mode: self.assess(runner)?.mode }),
@@ -104,22 +107,21 @@ impl<'a> Check<'a> {
     pub(crate) fn compare(
         &self,
         program: &Program,
-        assessment: &Assessment,
+        oracle: Player<'_>,
         runner: &Runner,
     ) -> Result<CheckRuns, Error> {
-        Ok(self.compare_and_study(program, assessment, runner, None::<&Study<'_, ()>>)?.0)
+        Ok(self.compare_and_study(program, oracle, runner, None::<&Study<'_, ()>>)?.0)
     }
 
     /// Also gives what `study` makes of the oracle's and the program's run of each seed, observations included.
     pub(crate) fn compare_and_study<T: Send>(
         &self,
         program: &Program,
-        assessment: &Assessment,
+        oracle: Player<'_>,
         runner: &Runner,
         study: Option<&Study<'_, T>>,
     ) -> Result<(CheckRuns, Vec<(T, T)>), Error> {
-        let (seeds, oracle) =
-            (Seeds::new(self.seed, self.episodes)?, Player { oracle: self.oracle, mode: assessment.mode });
+        let seeds = Seeds::new(self.seed, self.episodes)?;
         let (mut parts, mut studies) = (Vec::new(), Vec::new());
         for (part, env) in self.env.parts().iter().enumerate() {
             let play = |rollout: Rollout<'_>, side| {
@@ -134,7 +136,9 @@ impl<'a> Check<'a> {
             parts.push(Part { env: env.to_string(), pairs: oracles.into_iter().zip(programs).collect() });
             studies.extend(first.into_iter().flatten().zip(second.into_iter().flatten()));
         }
-        Ok((CheckRuns { subject: Subject::new(self.env, program, oracle, assessment), parts }, studies))
+        // An oracle that missed its expected return never got this far.
+        let confirmed = self.oracle.wiring().map(|wiring| wiring.confirmed || self.expected_return.is_some());
+        Ok((CheckRuns { subject: Subject::new(self.env, program, oracle, confirmed), parts }, studies))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::runs::Subject;
+use super::subject::Subject;
 use super::tally::{Outcome, Swap, Tally};
 use crate::{ActionMode, Estimate};
 
@@ -200,7 +200,7 @@ fn commonest(actions: &[String], sides: [&[Tally]; 2]) -> Vec<Disagreement> {
     for &Swap { pair, share } in sides.into_iter().flatten().flat_map(|run| &run.disagreements) {
         *shares.entry(pair).or_insert(0.0) += share / (2 * sides[0].len()) as f64;
     }
-    let name = |action: usize| actions[action].clone();
+    let name = |action: usize| actions.get(action).cloned().unwrap_or_else(|| action.to_string());
     let mut all: Vec<Disagreement> = shares
         .into_iter()
         .map(|((oracle, program), share)| Disagreement {

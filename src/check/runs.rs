@@ -1,13 +1,11 @@
 //! A check's episodes, from which its report follows.
 
-use retort_envs::EnvSpec;
-use retort_oracles::Oracle;
-use retort_policies::Program;
 use serde::{Deserialize, Serialize};
 
 use super::Report;
+use super::subject::Subject;
 use super::tally::Tally;
-use crate::{ActionMode, Assessment, Error, Player};
+use crate::Error;
 
 /// What a check keeps of its episodes. It serialises exactly, so a check can be shared among machines.
 ///
@@ -31,39 +29,11 @@ pub struct CheckRuns {
     pub(super) parts: Vec<Part>,
 }
 
-/// Who was compared, and where.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Subject {
-    pub env: String,
-    pub actions: Vec<String>,
-    pub oracle: String,
-    pub mode: ActionMode,
-    pub confirmed: Option<bool>,
-    pub program: String,
-    pub tests: usize,
-    rules: String,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Part {
     pub env: String,
     /// The oracle's episode and the program's, in the order of their seeds.
     pub pairs: Vec<(Tally, Tally)>,
-}
-
-impl Subject {
-    pub fn new(env: &EnvSpec, program: &Program, oracle: Player<'_>, assessment: &Assessment) -> Self {
-        Self {
-            env: env.to_string(),
-            actions: env.spaces().action.labels().to_vec(),
-            oracle: oracle.oracle.name(),
-            mode: oracle.mode,
-            confirmed: assessment.confirmed,
-            program: program.name(),
-            tests: program.size(),
-            rules: program.to_string(),
-        }
-    }
 }
 
 impl CheckRuns {

@@ -5,7 +5,7 @@ use retort_policies::Program;
 
 use crate::check::Outcome;
 use crate::merit::{
-    Losses, SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE, is_sharp, loss_charge, may_be_smooth, merit, price,
+    Losses, SMOOTH_PLAY_WEIGHT, is_sharp, length_charge, loss_charge, may_be_smooth, merit, price,
     return_scale,
 };
 use crate::replay::replay_all;
@@ -160,7 +160,7 @@ fn briefest(oracle: &[Episode], finalists: &[Finalist], runs: &[Vec<Outcome>]) -
         let shortfall = mean(|oracle, own| oracle.total_reward() - own.reward).max(0.0) / scale;
         let lost =
             mean(|oracle, own| f64::from(oracle.solved == Some(true)) - f64::from(own.solved == Some(true)));
-        let price = SMOOTH_PRICE * finalist.program.size() as f64;
+        let price = length_charge(finalist.program.size() as f64);
         finalist.on_oracle_runs - price - SMOOTH_PLAY_WEIGHT * (shortfall + loss_charge(lost))
     };
     let merits: Vec<f64> = finalists.iter().zip(runs).map(merit).collect();

@@ -2,6 +2,7 @@
 
 mod choose;
 mod offline;
+mod spread;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -102,7 +103,7 @@ impl<'a> Distill<'a> {
         let (Check { env, oracle, .. }, assessment) = (self.source, self.assess(runner)?);
         let player = Player { oracle, mode: assessment.mode };
         let examples = match self.data {
-            Some(data) => offline::read_spread(data, self.seed)?,
+            Some(data) => spread::read_spread(data, self.seed)?,
             None => self.record(player, EXAMPLES, runner)?,
         };
         let held_out = self.record(player, VALIDATION, runner)?;
@@ -120,7 +121,7 @@ impl<'a> Distill<'a> {
             self.fit_and_prove(problem, &held_out, &source, runner)?;
         let check = self.source.seed(self.first_unseen_seed(self.source.episodes));
         Ok(Distilled {
-            report: unless_stopped(check.compare(&program, &assessment, runner))?.map(|runs| runs.report()),
+            report: unless_stopped(check.compare(&program, player, runner))?.map(|runs| runs.report()),
             program,
             finalists,
             spent: Spent::default(),

@@ -4,12 +4,11 @@ use std::sync::atomic::Ordering;
 
 use retort_envs::EnvSpec;
 
+use super::spread::read_spread;
 use super::{Distill, Distilled, announce_check, unless_stopped};
-use crate::seeds::{Purpose, generator};
+
 use crate::{ActionMode, Check, Dataset, Episode, Error, OfflineReport, Problem, Runner, Seeds, Spent};
 
-/// About this many steps are read, spread over the whole dataset.
-const MOST_STEPS: u64 = 500_000;
 /// Of every so many episodes, one is kept for validation and one for the check.
 const HELD_OUT_EVERY: usize = 8;
 
@@ -58,20 +57,4 @@ impl<'a> Distill<'a, Recorded<'a>> {
         let spent = Spent { env_steps: runner.steps.load(Ordering::Relaxed), oracle_steps: 0 };
         Ok(Distilled { program, finalists, report, spent, verifications: Vec::new() })
     }
-}
-
-/// Episodes from all over a dataset. One whose seed is unknown gets a fitting seed, as a level to be tried on.
-pub(super) fn read_spread(data: &Dataset, seed: u64) -> Result<Vec<Episode>, Error> {
-    let stride = data.steps().div_ceil(MOST_STEPS).max(1) as usize;
-    let spare = Seeds::for_fitting(&mut generator(Purpose::Examples, seed), data.len());
-    let episodes = data.episodes().step_by(stride).zip(data.seeds().step_by(stride)).enumerate().map(
-        |(index, (episode, known))| {
-            Ok(Episode { seed: known.or(spare.get(index)).unwrap_or_default(), ..episode? })
-        },
-    );
-    episodes
-        .filter(|episode: &Result<Episode, Error>| {
-            !episode.as_ref().is_ok_and(|episode| episode.steps() == 0)
-        })
-        .collect()
 }

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use retort_envs::Observation;
 use retort_policies::{Atom, PolicyError, Region, Test, Thing, View, Vocabulary, Weighted, limits};
 
+use super::ideas::{Distiller, Idea};
 use super::sums::Number;
 use super::thresholds::{digits, round_thresholds};
-use super::{Distiller, Idea};
 use crate::merit::continuous_features;
 use crate::{Episode, Estimate};
 

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 use retort_envs::Spaces;
 use retort_policies::{Atom, Decision, Outcome, PolicyError, Program, Sensor, Vocabulary};
 
-use super::Distiller;
 use super::atoms::{Offer, figures_oddness, oddness};
-use super::sample::columns_of;
+use super::columns::columns_of;
+use super::ideas::Distiller;
 use super::sums::{Number, Sum};
 use crate::{Episode, Problem};
 

@@ -1,4 +1,30 @@
-/// A part of the [`Distiller`](super::Distiller) that can be left out, to measure what it brings.
+//! The distiller's settings: which of its ideas it uses.
+
+/// The synthesizer behind [`Distill`](crate::Distill).
+///
+/// It works from examples alone. With an environment it also runs its candidates, and with an oracle as
+/// well it has their runs labelled. It gives the best program first, and then others of different sizes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Distiller {
+    left_out: u32,
+}
+
+impl Distiller {
+    /// The distiller with every one of its ideas.
+    pub const FULL: Self = Self { left_out: 0 };
+
+    /// The same distiller with one idea left out.
+    #[must_use]
+    pub fn without(self, idea: Idea) -> Self {
+        Self { left_out: self.left_out | 1 << idea as u32 }
+    }
+
+    pub(super) fn uses(&self, idea: Idea) -> bool {
+        self.left_out >> idea as u32 & 1 == 0
+    }
+}
+
+/// A part of the [`Distiller`] that can be left out, to measure what it brings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Idea {

@@ -5,6 +5,7 @@ mod anneal;
 mod atoms;
 mod boundary;
 mod catalogue;
+mod columns;
 mod edits;
 mod evidence;
 mod frontier;
@@ -28,36 +29,12 @@ use retort_policies::Program;
 
 pub(crate) use atoms::oddness;
 use catalogue::Catalogue;
-pub use ideas::Idea;
+pub use ideas::{Distiller, Idea};
 use search::Search;
 
 use crate::assess::is_memoryless;
 use crate::merit::may_be_smooth;
 use crate::{Error, Problem, Runner, Synthesizer};
-
-/// The synthesizer behind [`Distill`](crate::Distill).
-///
-/// It works from examples alone. With an environment it also runs its candidates, and with an oracle as
-/// well it has their runs labelled. It gives the best program first, and then others of different sizes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Distiller {
-    left_out: u32,
-}
-
-impl Distiller {
-    /// The distiller with every one of its ideas.
-    pub const FULL: Self = Self { left_out: 0 };
-
-    /// The same distiller with one idea left out.
-    #[must_use]
-    pub fn without(self, idea: Idea) -> Self {
-        Self { left_out: self.left_out | 1 << idea as u32 }
-    }
-
-    fn uses(&self, idea: Idea) -> bool {
-        self.left_out >> idea as u32 & 1 == 0
-    }
-}
 
 impl Synthesizer for Distiller {
     fn synthesize(&self, problem: &Problem<'_>, runner: &Runner) -> Result<Vec<Program>, Error> {

@@ -8,10 +8,10 @@ use super::catalogue::{Catalogue, Rules};
 use super::edits::Editor;
 use super::evidence::Evidence;
 use super::frontier::{Candidate, Frontier};
+use super::ideas::{Distiller, Idea};
 use super::sample::Sample;
 use super::tree::fit_tree;
 use super::trials::Trials;
-use super::{Distiller, Idea};
 use crate::seeds::Generator;
 use crate::{Error, Runner};
 

@@ -112,13 +112,13 @@ impl Explain<'_> {
             }
             Source::Oracle(check) => {
                 let check = check.seed(self.seed).episodes(self.episodes);
-                let assessment = check.assess(runner)?;
+                let oracle = check.player(runner)?;
                 let study = |part: usize, run: &Episode, side| {
                     Ok((part, Tally::new(&tracers[part], run, side, runner)?))
                 };
                 let (runs, pairs) = check.compare_and_study::<Result<_, Error>>(
                     self.policy.program(),
-                    &assessment,
+                    oracle,
                     runner,
                     Some(&study),
                 )?;
@@ -130,7 +130,7 @@ impl Explain<'_> {
                         program: Some(program),
                     });
                 }
-                (survey.report, survey.mode) = (Some(runs.report()), assessment.mode);
+                (survey.report, survey.mode) = (Some(runs.report()), oracle.mode);
             }
             Source::Data(data, _) => {
                 survey.cases = self.recorded_cases(data, &tracers[0], runner)?;

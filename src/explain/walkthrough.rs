@@ -54,7 +54,7 @@ impl Explain<'_> {
         let (tracer, start, driver) = (self.tracers()?.remove(0), self.first_start()?, self.driver()?);
         let mode = match self.source {
             Source::Oracle(check) if driver == Side::Oracle || check.expected_return.is_some() => {
-                check.assess(runner)?.mode
+                check.player(runner)?.mode
             }
             _ => ActionMode::Greedy,
         };

@@ -41,3 +41,17 @@ fn a_smooth_oracle_in_a_slow_environment_gets_brief_rules_that_play_as_well() {
     assert!(report.tests <= 8 && report.meets_return_ratio(0.85), "{}\n{report}", distilled.program);
     assert!(distilled.spent.env_steps < BUDGET as u64, "{}", distilled.spent);
 }
+
+#[test]
+fn a_boundary_of_several_terms_is_found() {
+    let pole = env("CartPole-v1").with_step_budget(400_000);
+    let oracle = from_fn("slanted", |seen: Observation<'_>| {
+        let [_, velocity, angle, spin] =
+            [0, 1, 2, 3].map(|index| seen.element(&seen.space().fields()[0], index));
+        usize::from(angle + 0.3 * spin + 0.1 * velocity > 0.0)
+    });
+    let job = Distill::checked_by(Check::new(&pole, &oracle).episodes(20)).effort(0.05);
+    let distilled = job.run(&Runner::new()).unwrap();
+    let report = distilled.report.unwrap();
+    assert!(report.tests == 3 && report.least_agreement() > 0.999, "{}\n{report}", distilled.program);
+}

@@ -2,7 +2,7 @@
 
 use crate::Estimate;
 use crate::distiller::frontier::Candidate;
-use crate::merit::{SMOOTH_PLAY_WEIGHT, SMOOTH_PRICE};
+use crate::merit::{SMOOTH_PLAY_WEIGHT, length_charge};
 
 /// Before any level has differed, one might: by this share of the oracle's return.
 const UNSEEN_DIFFERENCE: f64 = 0.07;
@@ -52,7 +52,11 @@ impl Entrant {
     }
 
     pub fn hope(&self) -> f64 {
-        self.candidate.score(SMOOTH_PRICE) - self.charge(1.0)
+        self.candidate.agreement - length_charge(self.candidate.cost) - self.charge(1.0)
+    }
+
+    pub fn merit(&self) -> f64 {
+        self.proven().score(0.0) - length_charge(self.candidate.cost)
     }
 
     /// Its figures on a wary view. A rare failure could be hiding, so one more level counts as lost outright.

@@ -12,10 +12,11 @@ use newcomers::{LEADERS, Ladder};
 use super::catalogue::{Catalogue, Rules};
 use super::evidence::{Evidence, Origin};
 use super::frontier::{Candidate, Frontier};
+use super::ideas::Distiller;
 use super::round::Round;
 use super::teacher::Teacher;
-use super::{Distiller, work};
-use crate::merit::{SMOOTH_PRICE, return_scale};
+use super::work;
+use crate::merit::return_scale;
 use crate::seeds::Generator;
 use crate::{Episode, Error, Estimate, Player, Problem, Progress, Rollout, Seeds};
 
@@ -30,8 +31,8 @@ const MOST_NEWCOMERS: usize = 48;
 const FURTHER_LEVELS: usize = 300;
 /// So many of the ladder's most faithful rules take turns to have their runs labelled, beside the leader.
 const LABELLED_RUNGS: usize = 4;
-/// Validation has fewer levels than the leaders have played, so it gets only rivals within this many tests.
-const MARGIN: f64 = 2.0;
+/// Validation has fewer levels than the leaders have played, so it gets only rivals this close in merit.
+const MARGIN: f64 = 0.1;
 
 pub(super) struct Tournament<'a, 'b> {
     pub distiller: &'a Distiller,
@@ -68,12 +69,10 @@ impl Tournament<'_, '_> {
             }
             self.race(&mut entrants, &levels, until)?;
 
-            let merit = |entrant: &Entrant| entrant.proven().score(SMOOTH_PRICE);
-            entrants.sort_by(|first, second| merit(second).total_cmp(&merit(first)));
+            entrants.sort_by(|first, second| second.merit().total_cmp(&first.merit()));
             let Some(best) = entrants.first() else { break };
             *frontier = Frontier::default();
-            let rivals =
-                entrants.iter().take_while(|entrant| merit(entrant) >= merit(best) - MARGIN * SMOOTH_PRICE);
+            let rivals = entrants.iter().take_while(|entrant| entrant.merit() >= best.merit() - MARGIN);
             rivals.for_each(|entrant| frontier.offer(&entrant.proven()));
             let (Candidate { size, agreement, trial, rules, .. }, spent) =
                 (best.proven(), self.work as f64 / budget);

@@ -22,7 +22,6 @@ pub(super) const LEADERS: usize = 3;
 const SLACK: f64 = 0.03;
 
 /// The rules that fit the labels best at each price, the most faithful first. It lasts from round to round.
-
 pub(super) struct Ladder(pub Vec<Rules>);
 
 impl Ladder {

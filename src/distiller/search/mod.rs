@@ -1,5 +1,7 @@
 //! The rounds of a search, and when they stop.
 
+mod inquiry;
+
 use std::time::Instant;
 
 use retort_policies::Program;
@@ -11,15 +13,16 @@ use super::frontier::{Candidate, Frontier};
 use super::plans::{self, CHAINS};
 use super::rewrite::tidied;
 use super::round::Round;
-use super::scoring::Standard;
+
+use super::ideas::{Distiller, Idea};
 use super::teacher::Teacher;
 use super::tournament::Tournament;
 use super::trials::Trials;
-use super::{Distiller, Idea, work};
+use super::work;
 use crate::check::Outcome;
 
 use crate::seeds::{Generator, Purpose, generator};
-use crate::{Error, Problem, Progress, Runner, Seeds};
+use crate::{Error, Problem, Progress, Runner};
 
 /// A chain's work in the first round, and its growth from round to round.
 const FIRST_DURATION: f64 = 130e6;
@@ -30,14 +33,10 @@ const LEAST_HARD_DURATION: f64 = 450e6;
 const FEWEST_ROUNDS: f64 = 6.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
+/// One calm round is enough if so many chains that started afresh end within a test's price of a sound best.
+const CONFIRMATIONS: usize = 3;
 /// Modes are tried in this round, before rules have grown to do without them, and then in calm ones.
 const FIRST_TRY_OF_MODES: usize = 2;
-/// A trial has about this many steps on levels that the oracle has played, and this many on fresh ones.
-const PAIRED_STEPS: f64 = 100_000.0;
-const FRESH_STEPS: f64 = 60_000.0;
-/// Late gains are small, so by the end the fresh levels have grown by this multiple.
-const FRESH_GROWTH: f64 = 3.0;
-const MOST_HARD_LEVELS: usize = 128;
 
 pub(super) struct Search<'a> {
     distiller: &'a Distiller,
@@ -56,6 +55,13 @@ pub(super) struct Search<'a> {
     rng: Generator,
     work: u64,
     deadline: Option<Instant>,
+}
+
+/// What a round did for the best score.
+struct Advance {
+    gain: f64,
+    /// The chains that started afresh and came near it.
+    confirmations: usize,
 }
 
 impl<'a> Search<'a> {
@@ -88,7 +94,7 @@ impl<'a> Search<'a> {
         let (mut duration, mut calm) = (FIRST_DURATION, 0);
         for number in 1.. {
             let affordable = (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * self.budget();
-            let gain = self.round(
+            let Advance { gain, confirmations } = self.round(
                 duration.min(affordable / CHAINS as f64) as u64,
                 self.wants_modes(number == FIRST_TRY_OF_MODES || calm % 3 == 1),
             )?;
@@ -112,7 +118,13 @@ impl<'a> Search<'a> {
             let is_settled = self.aim == Aim::Brevity
                 || best.trial.charge == 0.0 && (best.exact || self.nearly_exact().is_none());
             let is_sound = !self.find_faults(&best)?;
-            if calm >= PATIENCE[usize::from(!(is_settled && is_sound))] || self.spent() >= 1.0 {
+            let is_confirmed =
+                confirmations >= CONFIRMATIONS && self.aim != Aim::Brevity && self.nearly_exact().is_none();
+            let patience = match is_settled && is_sound {
+                true if is_confirmed => 1,
+                plays_as_well => PATIENCE[usize::from(!plays_as_well)],
+            };
+            if calm >= patience || self.spent() >= 1.0 {
                 break;
             }
             self.label_runs(&best)?;
@@ -159,36 +171,8 @@ impl<'a> Search<'a> {
         tries || rules.is_some_and(|rules| self.catalogue.modes_used(rules) > 1)
     }
 
-    fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
-        let Some((env, weight)) = self.problem.env.zip(self.aim.play_weight()) else { return Ok(None) };
-        let examples: Vec<Outcome> = self.problem.examples.iter().map(Outcome::of).collect();
-        let per_step = examples.len() as f64 / examples.iter().map(|run| run.steps as f64).sum::<f64>();
-        let spent = self.spent();
-
-        let standard = if self.is_hard() && self.distiller.uses(Idea::FreshLevels) {
-            Standard::paired(env, &examples, weight).on_average(
-                env,
-                Seeds::for_fitting(
-                    &mut self.rng,
-                    (FRESH_STEPS * (1.0 + FRESH_GROWTH * spent) * per_step).ceil() as usize,
-                ),
-            )
-        } else {
-            let ordinary = examples.iter().take((PAIRED_STEPS * per_step).ceil() as usize);
-            Standard::paired(
-                env,
-                &self.hard_levels.iter().chain(ordinary).copied().collect::<Vec<_>>(),
-                weight,
-            )
-        };
-        let kept = self.trials.take().filter(|last| standard.seeds().starts_with(&last.standard.seeds()));
-        let trials = kept.map_or_else(|| Trials::new(env, self.catalogue, standard, self.runner), Ok)?;
-        self.work += trials.work_to_make();
-        Ok(Some(trials))
-    }
-
-    /// Runs the chains on a new sample, and returns how much the best score rose.
-    fn round(&mut self, duration: u64, has_modes: bool) -> Result<f64, Error> {
+    /// Runs the chains on a new sample.
+    fn round(&mut self, duration: u64, has_modes: bool) -> Result<Advance, Error> {
         let (trials, is_hard, spent, price) =
             (self.trials()?, self.is_hard(), self.spent(), self.aim.price());
         let is_frugal = trials.as_ref().is_some_and(Trials::are_dear);
@@ -237,6 +221,8 @@ impl<'a> Search<'a> {
         };
         let findings = round.explore(&plans, duration)?;
         self.work += findings.iter().map(|found| found.work).sum::<u64>();
+        let fresh = plans.iter().zip(&findings).filter(|(plan, _)| plan.start.is_none());
+        let fresh: Vec<f64> = fresh.map(|(_, found)| best_score(&found.frontier)).collect();
         let found = findings.iter().flat_map(|found| found.frontier.undominated());
         let shortlist = is_frugal.then(|| Frontier::shortlist(found.clone(), price));
         let found = shortlist.as_ref().map_or_else(|| found.collect(), Frontier::undominated);
@@ -245,7 +231,9 @@ impl<'a> Search<'a> {
         self.lineages =
             findings.iter().filter_map(|found| Some(found.frontier.best(price)?.rules.clone())).collect();
         (self.frontier, self.trials) = (frontier, trials);
-        Ok(best_score(&self.frontier) - before)
+        let after = best_score(&self.frontier);
+        let confirmations = fresh.into_iter().filter(|own| (own - after).abs() < price).count();
+        Ok(Advance { gain: after - before, confirmations })
     }
 
     fn hold_tournament(&mut self, teacher: Teacher<'a>, first_round: usize) -> Result<(), Error> {
@@ -255,48 +243,6 @@ impl<'a> Search<'a> {
         let is_over = &|| runner.stop().is_requested() || is_past(deadline);
         let tournament = Tournament { distiller, problem, catalogue, teacher, evidence, rng, work, is_over };
         tournament.run(first_round, &mut self.frontier)
-    }
-
-    fn teacher(&self) -> Option<Teacher<'a>> {
-        Some(Teacher { env: self.problem.env?, oracle: self.problem.player()?, runner: self.runner })
-    }
-
-    /// Looks for rare faults on fresh levels, keeps them for later rounds, and says whether it found any.
-    fn find_faults(&mut self, best: &Candidate) -> Result<bool, Error> {
-        let mut found = false;
-        if let Some(rules) = self.nearly_exact().map(|faithful| faithful.rules.clone()) {
-            if let Some(teacher) = self.teacher() {
-                let mistaken =
-                    teacher.audit(&self.catalogue.program(&rules)?, &mut self.rng, &mut self.work)?;
-                self.evidence.add(&mistaken, Origin::Audit, self.runner)?;
-                found = !mistaken.is_empty();
-            }
-            self.evidence.note_mistakes(&rules);
-            self.evidence.note_mistakes(&best.rules);
-        }
-        let may_lose = self.aim.play_weight().is_some() && !best.exact && !best.trial.falls_short;
-        if let Some(teacher) = self.teacher().filter(|_| may_lose) {
-            let lost =
-                teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-            found |= !lost.is_empty();
-            self.hard_levels.splice(..0, lost);
-        }
-        if let Some((critic, oracle)) = self.problem.critic.zip(self.problem.player()) {
-            let lost = critic.lost_levels(&self.catalogue.program(&best.rules)?, oracle, self.runner)?;
-            found |= !lost.is_empty();
-            self.hard_levels.splice(..0, lost);
-        }
-        self.hard_levels.truncate(MOST_HARD_LEVELS);
-        Ok(found)
-    }
-
-    fn label_runs(&mut self, best: &Candidate) -> Result<(), Error> {
-        let Some(teacher) = self.teacher().filter(|_| self.distiller.uses(Idea::Relabelling)) else {
-            return Ok(());
-        };
-        let runs =
-            teacher.label_runs(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-        self.evidence.add(&runs, Origin::Program(self.problem.mode), self.runner)
     }
 
     /// The frontier, best first.
