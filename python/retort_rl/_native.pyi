@@ -87,6 +87,7 @@ class Predictor:
     def act(
         self, fields: Sequence[bytes], starts: Sequence[bool], before: Memories | None
     ) -> tuple[NDArray[np.int64], Memories]: ...
+    def act_exact(self, observation: object, before: Memories | None) -> tuple[int, Memories] | None: ...
 
 @final
 class Job:

@@ -16,7 +16,7 @@ from ._environment import Environment, EnvLike, opened
 from ._layout import Layout
 from ._lenses import Lens
 from ._native import RetortError
-from ._reader import Reader, read, usual_readers
+from ._reader import Reader, is_plain, read, usual_readers
 from ._report import Report, preformatted
 
 LANGUAGES = {".py": "python", ".rs": "rust", ".onnx": "onnx", ".lisp": "lisp", ".policy": "rules"}
@@ -50,6 +50,8 @@ class Program:
         self._layout = Layout.of(native.spaces([""]))
         self._usual = list(usual_readers(self._layout))
         self._bound: tuple[frozenset[str], frozenset[str], Layout, _native.Predictor] | None = None
+        # The keys of an observation that was found to need no lens, and what can act on the like directly.
+        self._shortcut: tuple[object, _native.Predictor] | None = None
         self._memories: _native.Memories | None = None
 
     @classmethod
@@ -132,7 +134,15 @@ class Program:
 
     def act(self, observation: Any) -> int:
         """The action for one observation. Call `reset` between episodes."""
-        return int(self.predict(observation)[0])
+        keys = observation.keys() if isinstance(observation, dict) else None
+        known, predictor = self._shortcut or (None, None)
+        if predictor and known == keys and (answer := predictor.act_exact(observation, self._memories)):
+            action, self._memories = answer
+            return action + self._first_action
+        action = int(self.predict(observation)[0])
+        if self._bound and is_plain([*self._readers, *self._usual], observation):
+            self._shortcut = (keys and frozenset(keys), self._bound[3])
+        return action
 
     def reset(self) -> None:
         """Forgets the last episode."""
@@ -140,10 +150,10 @@ class Program:
 
     def _bind(self, plain: Mapping[str, Batch]) -> tuple[Layout, _native.Predictor]:
         """Ties it to the fields that are there. Any mission can be read, so the list of them grows."""
-        names, said = frozenset(plain), frozenset(map(str, plain.get(self._native.mission() or "", ())))
+        names, said = frozenset(plain), frozenset(map(str, set(plain.get(self._native.mission() or "", ()))))
         known = self._bound[1] if self._bound and len(self._bound[1]) < MOST_MISSIONS else frozenset()
         if self._bound is None or self._bound[0] != names or not said <= self._bound[1]:
-            missions = sorted(said | known) or [""]
+            missions, self._shortcut = sorted(said | known) or [""], None
             whole = Layout.of(self._native.spaces(missions))
             layout = Layout(
                 tuple(field for field in whole.fields if field.name in names), True, whole.actions

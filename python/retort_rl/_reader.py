@@ -48,11 +48,11 @@ def read(readers: Sequence[Reader], observation: Any) -> tuple[Mapping[str, Batc
     """The plain fields, as a batch, and whether the observation was one."""
     if isinstance(observation, tuple) and len(observation) == 2 and isinstance(observation[1], dict):
         raise RetortError("this is the (observation, info) that `reset` returns; pass the observation alone")
-    found = each(observation, np.shape)
+    found = each(observation, _shape)
     for reader in readers:
         if (is_batch := reader.holds_batch(found)) is None:
             continue
-        batch = each(observation, np.asarray) if is_batch else batch_of(observation)
+        batch = each(observation, _column) if is_batch else batch_of(observation)
         if not reader.is_wary or is_from_live_wrappers(reader.lenses, batch):
             plain = undo_all(reader.lenses, batch)
             return (plain if isinstance(plain, Mapping) else {SINGLE: plain}), is_batch
@@ -61,6 +61,28 @@ def read(readers: Sequence[Reader], observation: Any) -> tuple[Mapping[str, Batc
         f"the observation has shape {found}, but the program reads {expected}, alone or in a batch. "
         "If its environment has wrappers, use `program.for_env(env)`"
     )
+
+
+def is_plain(readers: Sequence[Reader], observation: Any) -> bool:
+    """Whether `read` takes every observation of these shapes as one, and as it is."""
+    found = each(observation, _shape)
+    first = next(reader for reader in readers if reader.holds_batch(found) is not None)
+    return not first.lenses and not first.holds_batch(found)
+
+
+def _is_sentences(value: Any) -> bool:
+    """A vector environment's missions, which NumPy is slow to take in."""
+    return isinstance(value, tuple) and bool(value) and isinstance(value[0], str)
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    if isinstance(value, str):
+        return ()
+    return (len(value),) if _is_sentences(value) else np.shape(value)
+
+
+def _column(value: Any) -> Any:
+    return value if _is_sentences(value) else np.asarray(value)
 
 
 def surviving_fields(lenses: Sequence[Lens], layout: Layout) -> set[str]:

@@ -1,8 +1,8 @@
 //! Observations, between the library's rows and Gymnasium's arrays, numbers and strings.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use numpy::IntoPyArray;
 use numpy::ndarray::ArrayD;
+use numpy::{IntoPyArray, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyString, PyTuple};
 use retort_rl::envs::{DType, Element, Field, Observation, ObservationSpace, Observations, Space};
@@ -103,6 +103,42 @@ fn array<'py, 'a>(
         DType::F32 => typed::<f32>(py, shape, rows),
         DType::F64 => typed::<f64>(py, shape, rows),
     }
+}
+
+/// The words of one observation whose fields have exactly their space's types and shapes. `None` for any other.
+pub fn pack_exact(space: &ObservationSpace, observation: &Bound<'_, PyAny>) -> Option<Vec<u64>> {
+    fn copy<T: Element + numpy::Element>(
+        value: &Bound<'_, PyAny>,
+        field: &Field,
+        out: &mut [u8],
+    ) -> Option<()> {
+        let array: PyReadonlyArrayDyn<'_, T> = value.extract().ok()?;
+        let array = array.as_array();
+        let values = array.as_slice().filter(|_| array.shape() == field.space().shape())?;
+        out.copy_from_slice(cast_slice(values));
+        Some(())
+    }
+    let (mut words, dict) = (vec![0; space.words()], observation.cast::<PyDict>().ok());
+    for field in space.fields() {
+        let value = dict.map_or(Some(observation.clone()), |dict| dict.get_item(field.name()).ok()?)?;
+        let out = &mut cast_slice_mut::<u64, u8>(&mut words)[field.bytes()];
+        match (field.space(), field.space().dtype()) {
+            (Space::Discrete(values), _) => {
+                let index = value.extract::<u64>().ok().filter(|&index| index < values.count() as u64)?;
+                out.copy_from_slice(&index.to_ne_bytes());
+            }
+            (Space::Text(sentences), _) => {
+                let said = value.cast::<PyString>().ok()?.to_str().ok()?;
+                let index = sentences.labels().iter().position(|sentence| sentence == said)?;
+                out.copy_from_slice(&(index as u64).to_ne_bytes());
+            }
+            (_, DType::U8) => copy::<u8>(&value, field, out)?,
+            (_, DType::I64) => copy::<i64>(&value, field, out)?,
+            (_, DType::F32) => copy::<f32>(&value, field, out)?,
+            (_, DType::F64) => copy::<f64>(&value, field, out)?,
+        }
+    }
+    Some(words)
 }
 
 /// Fills every row of `batch` from each field's bytes, which hold that field of all the rows.

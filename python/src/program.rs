@@ -7,10 +7,10 @@ use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use retort_rl::Language;
-use retort_rl::envs::{self, Observations};
+use retort_rl::envs::{self, Observation, Observations};
 use retort_rl::policies::{self, Interpreter, Memory, Notation, PolicyError, PolicyFile, Vocabulary};
 
-use crate::arrays::pack;
+use crate::arrays::{pack, pack_exact};
 use crate::error::{Result, refusal};
 use crate::spaces::Spaces;
 
@@ -124,12 +124,30 @@ impl Predictor {
         pack(&fields, &mut batch)?;
         let turn = |(row, &starts): (usize, &bool)| {
             let kept = before.and_then(|before| before.0.get(row)).filter(|_| !starts);
-            let mut memory = kept.cloned().unwrap_or_else(|| self.interpreter.memory());
-            let action = self.interpreter.decide(batch.at(row), &mut memory);
-            self.interpreter.record(action, &mut memory);
-            (action as i64, memory)
+            self.step(batch.at(row), kept)
         };
         let (actions, memories): (Vec<_>, _) = starts.iter().enumerate().map(turn).unzip();
         Ok((actions.into_pyarray(py), Memories(memories)))
+    }
+
+    /// The same for one observation, unless it would have to be converted.
+    fn act_exact(
+        &self,
+        observation: &Bound<'_, PyAny>,
+        before: Option<&Memories>,
+    ) -> Option<(i64, Memories)> {
+        let words = pack_exact(&self.space, observation)?;
+        let kept = before.filter(|before| before.0.len() == 1).map(|before| &before.0[0]);
+        let (action, memory) = self.step(Observation::new(&self.space, &words)?, kept);
+        Some((action, Memories(vec![memory])))
+    }
+}
+
+impl Predictor {
+    fn step(&self, observation: Observation<'_>, before: Option<&Memory>) -> (i64, Memory) {
+        let mut memory = before.cloned().unwrap_or_else(|| self.interpreter.memory());
+        let action = self.interpreter.decide(observation, &mut memory);
+        self.interpreter.record(action, &mut memory);
+        (action as i64, memory)
     }
 }

@@ -46,6 +46,21 @@ def test_a_value_on_a_threshold_takes_the_printed_branch():
     assert program.act([0, 0.1]) == 0
 
 
+def test_act_reads_later_observations_of_any_form_as_it_reads_the_first():
+    program = Program.parse("if velocity > 0 -> push_right\notherwise -> push_left", "MountainCar-v0")
+    strided = np.float32([[0, -1], [1, -1]])[:, 0]
+    forms = [np.float32([0, -1]), np.float32([0, 1]), np.float64([0, 1]), [0, -1], strided]
+    assert [program.act(form) for form in forms] == [0, 2, 2, 0, 2]
+    with pytest.raises(RetortError, match="shape"):
+        program.act(np.float32([0, 1, 2]))
+
+    follower, seen = Program.parse(FOLLOWER, MAZE), retort_rl.make(MAZE).reset(seed=0)[0]
+    follower.act(seen)
+    follower.act(seen | {"mission": "another"})
+    with pytest.raises(RetortError, match="direction"):
+        follower.act(seen | {"direction": 4})
+
+
 def test_state_can_be_carried_and_each_episode_restarts_alone():
     program = Program.parse("if step > 0 -> push_right\notherwise -> push_left", "CartPole-v1")
     seen = np.zeros((2, 4))

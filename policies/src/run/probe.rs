@@ -45,17 +45,22 @@ impl Look {
     /// A bit for each of up to 64 cells, set if the cell holds the thing.
     #[inline]
     pub fn find(&self, observation: Observation<'_>, cells: &[usize]) -> u64 {
-        let pattern = match self {
-            Self::Always(pattern) => Some(pattern),
-            Self::BySentence(field, patterns) => {
-                patterns.get(observation.element(field, 0) as usize).and_then(Option::as_ref)
-            }
-        };
         let bytes: &[u8] = cast_slice(observation.words());
         let having = |&(channel, value): &(usize, u8)| {
             cells.iter().rfold(0, |found, cell| found << 1 | u64::from(bytes[cell + channel] == value))
         };
-        pattern.map_or(0, |pattern| pattern.iter().map(having).fold(u64::MAX, |all, found| all & found))
+        self.pattern(observation)
+            .map_or(0, |pattern| pattern.iter().map(having).fold(u64::MAX, |all, found| all & found))
+    }
+
+    #[inline]
+    fn pattern(&self, observation: Observation<'_>) -> Option<&Pattern> {
+        match self {
+            Self::Always(pattern) => Some(pattern),
+            Self::BySentence(field, patterns) => {
+                patterns.get(observation.element(field, 0) as usize)?.as_ref()
+            }
+        }
     }
 }
 
@@ -63,7 +68,15 @@ impl Probe {
     #[inline]
     pub fn holds(&self, observation: Observation<'_>) -> bool {
         match self {
-            Self::Sees { look, cells } => cells.chunks(64).any(|cells| look.find(observation, cells) != 0),
+            Self::Sees { look, cells } => {
+                let bytes: &[u8] = cast_slice(observation.words());
+                let fits = |cell: &usize, &(channel, value): &(usize, u8)| bytes[cell + channel] == value;
+                match look.pattern(observation).map(Vec::as_slice) {
+                    None => false,
+                    Some([word]) => cells.iter().fold(false, |found, cell| found | fits(cell, word)),
+                    Some(words) => cells.iter().any(|cell| words.iter().all(|word| fits(cell, word))),
+                }
+            }
             Self::SameByte(first, second) => {
                 let bytes: &[u8] = cast_slice(observation.words());
                 bytes[*first] == bytes[*second]

@@ -1,4 +1,4 @@
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use crate::Region;
 
@@ -41,7 +41,13 @@ impl Pose {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trail {
     pose: Pose,
-    behind: HashSet<(i32, i32)>,
+    /// A bit for each cell, in tiles of 8 by 8, so that a memory is cheap to copy.
+    behind: HashMap<(i32, i32), u64>,
+}
+
+/// A cell's tile, and its bit in that.
+fn locate((x, y): (i32, i32)) -> ((i32, i32), u64) {
+    ((x >> 3, y >> 3), 1 << (8 * (y & 7) + (x & 7)))
 }
 
 impl Trail {
@@ -49,11 +55,15 @@ impl Trail {
         let before = self.pose.position;
         self.pose = self.pose.after(moves, action, way_is_clear);
         if self.pose.position != before {
-            self.behind.insert(before);
+            let (tile, bit) = locate(before);
+            *self.behind.entry(tile).or_default() |= bit;
         }
     }
 
     pub fn visited(&self, region: Region) -> bool {
-        region.cells().any(|cell| cell == (0, 0) || self.behind.contains(&self.pose.cell(cell)))
+        region.cells().any(|cell| {
+            let (tile, bit) = locate(self.pose.cell(cell));
+            cell == (0, 0) || self.behind.get(&tile).is_some_and(|bits| bits & bit != 0)
+        })
     }
 }
