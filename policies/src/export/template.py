@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import copy
 
+# <view>
+import functools
+
+# </view>
 # <target>
 import re
 
@@ -36,10 +40,16 @@ def _plain(value: Any) -> Any:
 
 
 # <view>
+@functools.cache
 def _cells(ahead: int | tuple[int, int], right: int | tuple[int, int]) -> list[tuple[int, int]]:
     near, far = ahead if isinstance(ahead, tuple) else (ahead, ahead)
     first, last = right if isinstance(right, tuple) else (right, right)
     return [(row, column) for row in range(near, far + 1) for column in range(first, last + 1)]
+
+
+@functools.cache
+def _words(thing: str) -> list[tuple[int, int]]:
+    return [WORDS[word] for word in thing.split()]
 
 
 def _cell(seen: dict[str, Any], ahead: int, right: int) -> Any:
@@ -51,9 +61,16 @@ def _sees(
     seen: dict[str, Any], thing: str, ahead: int | tuple[int, int], right: int | tuple[int, int]
 ) -> bool:
     """Whether a cell in these ranges holds the thing. Negative `right` is to the left."""
-    wanted = [WORDS[word] for word in thing.split()]
-    cells = (_cell(seen, *place) for place in _cells(ahead, right))
-    return bool(wanted) and any(all(cell[channel] == value for channel, value in wanted) for cell in cells)
+    view, wanted = seen[VIEW], _words(thing)
+    middle, last = len(view) // 2, len(view) - 1
+    for row, column in _cells(ahead, right):
+        cell = view[middle + column][last - row]
+        for channel, value in wanted:
+            if cell[channel] != value:
+                break
+        else:
+            return bool(wanted)
+    return False
 
 
 # </view>
@@ -89,13 +106,20 @@ class _Memory:
         self.trail = frozenset([self.position])
         # </trail>
 
+    def copied(self) -> _Memory:
+        twin = object.__new__(_Memory)
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
     def acted(self, ago: int, action: str) -> bool:
         return len(self.actions) >= ago and self.actions[-ago] == action
 
     # <trail>
     def visited(self, ahead: int | tuple[int, int], right: int | tuple[int, int]) -> bool:
-        places = (self.position + self.heading * complex(*place) for place in _cells(ahead, right))
-        return any(place in self.trail for place in places)
+        for row, column in _cells(ahead, right):
+            if self.position + self.heading * complex(row, column) in self.trail:
+                return True
+        return False
 
     # </trail>
     def act(self, observation: Any) -> int:
@@ -150,6 +174,6 @@ class Policy:
         if state is None:
             state = self._memories if len(self._memories) == len(batch) else [_Memory() for _ in batch]
         starts = np.broadcast_to(False if episode_start is None else episode_start, len(batch))
-        self._memories = [_Memory() if start else copy.copy(state[row]) for row, start in enumerate(starts)]
+        self._memories = [_Memory() if start else state[row].copied() for row, start in enumerate(starts)]
         actions = np.array([self._memories[row].act(one) for row, one in enumerate(batch)])
-        return (actions if is_batch else actions[0]), tuple(copy.copy(memory) for memory in self._memories)
+        return (actions if is_batch else actions[0]), tuple(memory.copied() for memory in self._memories)
