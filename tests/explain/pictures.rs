@@ -32,8 +32,9 @@ fn frames(bytes: &[u8]) -> (Vec<Vec<[u8; 3]>>, usize) {
     let (width, height) = (usize::from(decoder.width()), usize::from(decoder.height()));
     let (mut screen, mut frames) = (vec![[0; 3]; width * height], Vec::new());
     while let Some(frame) = decoder.read_next_frame().unwrap() {
-        for (shown, new) in screen.iter_mut().zip(frame.buffer.chunks(4)).filter(|(_, new)| new[3] > 0) {
-            shown.copy_from_slice(&new[..3]);
+        for (at, new) in frame.buffer.chunks(4).enumerate().filter(|(_, new)| new[3] > 0) {
+            let [left, top, columns] = [frame.left, frame.top, frame.width].map(usize::from);
+            screen[(top + at / columns) * width + left + at % columns].copy_from_slice(&new[..3]);
         }
         frames.push(screen.clone());
     }

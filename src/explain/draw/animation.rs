@@ -1,4 +1,4 @@
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
@@ -99,26 +99,55 @@ impl Reel {
 
     fn add(&mut self, picture: &Canvas, delay: u16) -> Result<(), EncodingError> {
         let pixels = picture.mounted([0; 2], self.size).pixels;
+        let (changed, [columns, rows]) = self.changes(&pixels);
+        let placed = changed.iter().map(|&at| {
+            let (x, y) = (at % self.size[0] - columns.start, at / self.size[0] - rows.start);
+            (y * columns.len() + x, pixels[at])
+        });
         // Only an environment's own pictures have too many colours. With two bits a channel, any fit.
-        let (indices, palette) = (0..=6).find_map(|dropped| self.index(&pixels, dropped)).unwrap_or_default();
-        let [width, height] = self.size.map(|side| side as u16);
+        let indexed = |dropped| index(placed.clone(), columns.len() * rows.len(), dropped);
+        let (indices, palette) = (0..=6).find_map(indexed).unwrap_or_default();
+        let [left, top, width, height] =
+            [columns.start, rows.start, columns.len(), rows.len()].map(|at| at as u16);
         let frame = Frame::from_palette_pixels(width, height, indices, palette.as_flattened(), Some(0));
         self.shown = pixels;
-        self.encoder.write_frame(&Frame { delay, dispose: DisposalMethod::Keep, ..frame })
+        self.encoder.write_frame(&Frame { left, top, delay, dispose: DisposalMethod::Keep, ..frame })
     }
 
-    /// Numbers the colours of the changed pixels from 1, without their lowest bits. `None` if they are too many.
-    fn index(&self, pixels: &[Paint], dropped: u32) -> Option<(Vec<u8>, Vec<Paint>)> {
-        let (mut indices, mut palette, mut numbers) =
-            (vec![0; pixels.len()], vec![PAPER], HashMap::default());
-        for (at, pixel) in pixels.iter().enumerate().filter(|(at, pixel)| self.shown.get(*at) != Some(pixel))
-        {
-            let number = *numbers.entry(pixel.map(|value| value >> dropped)).or_insert_with(|| {
-                palette.push(*pixel);
-                palette.len() - 1
-            });
-            indices[at] = u8::try_from(number).ok()?;
+    /// The pixels that differ from those shown, and the columns and rows of a box around them, which is never empty.
+    fn changes(&self, pixels: &[Paint]) -> (Vec<usize>, [Range<usize>; 2]) {
+        const RUN: usize = 64;
+        let mut changed = Vec::new();
+        for (first, run) in (0..).step_by(RUN).zip(pixels.chunks(RUN)) {
+            let shown = self.shown.get(first..first + run.len()).unwrap_or_default();
+            if shown.as_flattened() != run.as_flattened() {
+                changed.extend(
+                    (0..run.len()).filter(|&at| shown.get(at) != Some(&run[at])).map(|at| first + at),
+                );
+            }
         }
-        Some((indices, palette))
+        let extent = |along: fn(usize, usize) -> usize| {
+            let places = changed.iter().map(|&at| along(at, self.size[0]));
+            places.clone().min().unwrap_or(0)..places.max().unwrap_or(0) + 1
+        };
+        let frame = [extent(|at, width| at % width), extent(|at, width| at / width)];
+        (changed, frame)
     }
+}
+
+/// Numbers the colours at these of `len` places from 1, without their lowest bits. `None` if they are too many.
+fn index(
+    placed: impl Iterator<Item = (usize, Paint)>,
+    len: usize,
+    dropped: u32,
+) -> Option<(Vec<u8>, Vec<Paint>)> {
+    let (mut indices, mut palette, mut numbers) = (vec![0; len], vec![PAPER], HashMap::default());
+    for (at, pixel) in placed {
+        let number = *numbers.entry(pixel.map(|value| value >> dropped)).or_insert_with(|| {
+            palette.push(pixel);
+            palette.len() - 1
+        });
+        indices[at] = u8::try_from(number).ok()?;
+    }
+    Some((indices, palette))
 }

@@ -41,7 +41,7 @@ pub(super) fn blend(under: Paint, over: Paint, eighths: u16) -> Paint {
 
 impl Canvas {
     pub fn blank(width: usize, height: usize) -> Self {
-        Self { width, height, pixels: vec![PAPER; width * height] }
+        Self { width, height, pixels: [PAPER].repeat(width * height) }
     }
 
     /// Gives each pixel of a rectangle the paint that `brush` makes of its place there and its old paint.
@@ -64,8 +64,14 @@ impl Canvas {
         self.shade(corner, size, |_, _, _| paint);
     }
 
-    pub fn paste(&mut self, corner: [usize; 2], other: &Self) {
-        self.shade(corner, [other.width, other.height], |x, y, _| other.pixels[y * other.width + x]);
+    pub fn paste(&mut self, [left, top]: [usize; 2], other: &Self) {
+        let width = other.width.min(self.width.saturating_sub(left));
+        if width > 0 {
+            let rows = self.pixels.chunks_exact_mut(self.width).skip(top);
+            for (row, pasted) in rows.zip(other.pixels.chunks_exact(other.width)) {
+                row[left..][..width].copy_from_slice(&pasted[..width]);
+            }
+        }
     }
 
     /// Puts pictures side by side. Empty ones leave no gap.
