@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
@@ -23,6 +21,7 @@ from minigrid.core.world_object import Goal
 from minigrid.minigrid_env import MiniGridEnv
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
+from timing import run
 
 ROUNDS, EPISODES, SIZE, MOST_TESTS = 10, 200, 21, 16
 
@@ -139,28 +138,16 @@ def dagger() -> tuple[float, float | None]:
 def distill(retort: Path, *options: str) -> tuple[float, float, Figures]:
     """Returns the seconds and the peak megabytes of the whole command, its final check included."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [
-            str(retort),
-            "distill",
-            "--oracle",
-            str(MODEL),
-            "--out",
-            f"{folder}/p.policy",
-            "--json",
-            *options,
-        ]
-        started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout is not None
-            report = json.load(process.stdout)
-            usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - started
+        cost, _, output = run(
+            [retort.resolve(), "distill", "--oracle", MODEL.resolve(), "--json", *options], Path(folder)
+        )
+    report = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
     program, agreement = report["program"], report["agreement"]
     agreements = (agreement["on_oracle_runs"], agreement["on_program_runs"])
     figures = Figures(
         report["tests"], program["solved"], program["return"], report["oracle"]["return"], agreements
     )
-    return seconds, usage.ru_maxrss / 1024, figures
+    return cost.wall, cost.megabytes, figures
 
 
 def main() -> None:

@@ -10,7 +10,6 @@ them, and after compiling. A peer with a batch gets the best of several sizes. E
 import os
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -27,22 +26,12 @@ import minigrid  # noqa: F401 (registers the ids)
 import numpy as np
 import xminigrid
 from jaxued.environments.maze import Maze, make_level_generator
+from timing import rate
 
 MAZE_TARGET = 3
 FARAMA_TARGET = 10
 JAX_STEPS = 100
 PEERS = ["minigrid", "envpool", "xminigrid", "jaxued"]
-
-
-def rate(work: Callable[[], int]) -> float:
-    """The best of three rounds, after one to warm up. `work` gives the number of steps that it took."""
-    work()
-    best = 0.0
-    for _ in range(3):
-        start = time.process_time()
-        steps = work()
-        best = max(best, steps / (time.process_time() - start))
-    return best
 
 
 def retort_rates() -> dict[str, float]:

@@ -7,8 +7,6 @@ Figures are steps a second of processor time, under random actions, with resets.
 
 import os
 import sys
-import time
-from collections.abc import Callable
 from typing import Any
 
 # Before envpool sizes its thread pool.
@@ -18,6 +16,7 @@ import envpool
 import gymnasium
 import minigrid  # noqa: F401 (registers the ids)
 import numpy as np
+from timing import rate
 
 IDS = [
     "MiniGrid-Empty-8x8-v0",
@@ -28,17 +27,6 @@ IDS = [
 ]
 NUM_ENVS, VECTOR_TARGET, SINGLE_TARGET = 1024, 20, 10
 SECONDS = 0.5
-
-
-def rate(work: Callable[[], int]) -> float:
-    """The best of three rounds. `work` gives the number of steps that it took."""
-    best = 0.0
-    for _ in range(3):
-        steps, began = 0, time.process_time()
-        while (spent := time.process_time() - began) < SECONDS:
-            steps += work()
-        best = max(best, steps / spent)
-    return best
 
 
 def single_rate(env: Any) -> float:
@@ -52,13 +40,13 @@ def single_rate(env: Any) -> float:
                 env.reset()
         return len(actions)
 
-    return rate(work)
+    return rate(work, SECONDS)
 
 
 def vector_rate(envs: Any, choices: int) -> float:
     actions = np.random.default_rng(0).integers(choices, size=(20, NUM_ENVS))
     envs.reset()
-    return rate(lambda: sum(len(envs.step(row)[1]) for row in actions))
+    return rate(lambda: sum(len(envs.step(row)[1]) for row in actions), SECONDS)
 
 
 def main() -> int:
