@@ -2,6 +2,7 @@
 //! policy's takes as long as the products.
 
 #![allow(unsafe_code)]
+#![cfg_attr(not(target_arch = "x86_64"), allow(dead_code, unused_variables))]
 
 use tract_onnx::prelude::Tensor;
 
@@ -54,7 +55,6 @@ impl Product {
     }
 
     /// Writes a row of `sums` for each of `rows`.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     pub fn apply(&self, rows: &[f32], sums: &mut [f32]) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: `lanes` is a width that this processor was found to have.
