@@ -26,11 +26,6 @@ impl<'a> Keywords<'a> {
         self.read(name, default, &expected, |text| text.parse().ok().filter(|value| range.contains(value)))
     }
 
-    /// The steps after which an episode is cut short. No rollout plays a longer one than this allows.
-    pub fn step_limit(&mut self, name: &'static str, default: i32) -> u32 {
-        self.integer(name, default, 1..=10_000_000) as u32
-    }
-
     pub fn odd(&mut self, name: &'static str, default: i32, range: RangeInclusive<i32>) -> i32 {
         let expected = format!("an odd number from {} to {}", range.start(), range.end());
         let fits = |value: &i32| range.contains(value) && value % 2 == 1;

@@ -46,7 +46,7 @@ struct Control<S> {
 fn make<S: System>(id: &str, args: &[(String, String)]) -> Result<EnvSpec, EnvError> {
     let mut keywords = Keywords::new(id, "", args);
     let system = S::new(&mut keywords);
-    let step_limit = keywords.step_limit("max_episode_steps", S::STEP_LIMIT);
+    let step_limit = keywords.integer("max_episode_steps", S::STEP_LIMIT, 1..=i32::MAX) as u32;
     keywords.finish()?;
 
     let rounded = |bound: f64| f64::from(bound as f32);

@@ -24,7 +24,7 @@ impl Settings {
         Self {
             agent_view_size: keywords.odd("agent_view_size", self.agent_view_size as i32, view_sizes)
                 as usize,
-            max_steps: keywords.step_limit("max_steps", self.max_steps as i32),
+            max_steps: keywords.integer("max_steps", self.max_steps as i32, 1..=i32::MAX) as u32,
             see_through_walls: keywords.flag("see_through_walls", self.see_through_walls),
         }
     }

@@ -183,8 +183,8 @@ fn numbers_in_options_and_keywords() {
         ("run random --env-arg size=257", "to 255"),
         ("run random --env-arg size=HUGE", "to 255"),
         ("run random --env-arg agent_view_size=HUGE", "from 3 to 31"),
-        ("run random --env-arg max_steps=10000001", "from 1 to 10000000"),
-        ("run random --env CartPole-v1 --env-arg max_episode_steps=HUGE", "from 1 to 10000000"),
+        ("run random --env-arg max_steps=HUGE", "from 1 to 2147483647"),
+        ("run random --env CartPole-v1 --env-arg max_episode_steps=HUGE", "from 1 to 2147483647"),
         ("dream --out a.jsonl --count HUGE", "up to 2000000"),
         ("dream --out a.jsonl --depth 17", "1 to 16"),
         ("imitate --data runs --length 5 --samples 4097", "1..=4096"),
@@ -192,6 +192,13 @@ fn numbers_in_options_and_keywords() {
     ] {
         folder.refuses(&line.replace("HUGE", HUGE), cause);
     }
+}
+
+/// Only playing shows this, and the steps so far take too much memory for the cap.
+#[test]
+fn an_episode_that_does_not_end() {
+    let (_, error) = Folder::new().run("run spinner.policy --env-arg max_steps=20000000 --episodes 1", 2);
+    assert!(error.contains("not ended after 10000000 steps"), "{error}");
 }
 
 #[test]
