@@ -57,7 +57,7 @@ impl Assessment {
         runner: &Runner,
     ) -> Result<Self, Error> {
         let seeds = seeds();
-        let greedy = Rollout::new(env, Player::greedy(oracle)).play_about(
+        let greedy = Rollout::new(env, Player::greedy(oracle)).scores(false).play_about(
             STEPS,
             seeds,
             runner,

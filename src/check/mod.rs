@@ -21,7 +21,7 @@ pub(crate) use tally::Outcome;
 pub use tally::Side;
 use tally::Tally;
 
-use crate::{Actions, Assessment, Episode, Error, Player, Rollout, Runner, Seeds};
+use crate::{ActionMode, Actions, Assessment, Episode, Error, Player, Rollout, Runner, Seeds};
 
 /// Plays a program and an oracle on the same seeds, each shadowed by the other.
 ///
@@ -125,7 +125,10 @@ impl<'a> Check<'a> {
         let (mut parts, mut studies) = (Vec::new(), Vec::new());
         for (part, env) in self.env.parts().iter().enumerate() {
             let play = |rollout: Rollout<'_>, side| {
-                let rollout = if study.is_some() { rollout.keep_observations() } else { rollout };
+                let rollout = match study {
+                    Some(_) => rollout.keep_observations(),
+                    None => rollout.scores(oracle.mode == ActionMode::Sampled),
+                };
                 let summarize =
                     |run: &Episode| (Tally::new(run, side), study.map(|study| study(part, run, side)));
                 Ok::<(Vec<_>, Vec<_>), Error>(rollout.play(seeds, runner, summarize)?.into_iter().unzip())

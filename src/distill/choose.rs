@@ -140,12 +140,12 @@ fn agreement_on_own_runs(
     seeds: Seeds<'_>,
     runner: &Runner,
 ) -> Result<f64, Error> {
-    let agreements =
-        Rollout::new(env, Player::greedy(program)).shadow(oracle.oracle).play(seeds, runner, |run| {
-            match oracle.mode {
-                ActionMode::Greedy => run.agreement(0),
-                ActionMode::Sampled => run.shadows[0].mean_score(&run.actions),
-            }
+    let agreements = Rollout::new(env, Player::greedy(program))
+        .shadow(oracle.oracle)
+        .scores(oracle.mode == ActionMode::Sampled)
+        .play(seeds, runner, |run| match oracle.mode {
+            ActionMode::Greedy => run.agreement(0),
+            ActionMode::Sampled => run.shadows[0].mean_score(&run.actions),
         })?;
     Ok(Estimate::from_iter(agreements).mean())
 }
