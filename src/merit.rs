@@ -15,17 +15,21 @@ const PRICE_OF_CHANCE: f64 = 0.02;
 pub(crate) const EXACTNESS_IN_TESTS: f64 = 8.0;
 const LOSS_WEIGHT: f64 = 0.5;
 
-/// No short program follows a smooth boundary, and each test brings a little more agreement without end. So
-/// against such an oracle a test has this price, and play weighs so much that a test is 1.25% of the return.
+/// No short program follows a smooth boundary, and each test brings a little more agreement without end. So the search
+/// gives a test this price against such an oracle, and play weighs so much that a test is 1.25% of the return.
 pub(crate) const SMOOTH_PRICE: f64 = 0.1;
 pub(crate) const SMOOTH_PLAY_WEIGHT: f64 = 8.0;
 /// A program of plain thresholds that agrees this often shows that the oracle has sharp rules after all.
 const SHARP: f64 = 0.999;
 
-/// What a size costs against a smooth oracle. A fourth test has about the smooth price, and later ones ever less,
-/// so that a task which needs twenty is not given up for the sake of brevity.
+/// What a size costs when a program is chosen against a smooth oracle.
+///
+/// The first few tests are dearer than in the search, since a longer rival's small lead is often chance. Later
+/// ones cost ever less, so that a task which needs twenty is not given up for the sake of brevity.
 pub(crate) fn length_charge(tests: f64) -> f64 {
-    5.0 * SMOOTH_PRICE * (tests + 2.0).ln()
+    const FEW: f64 = 5.0;
+    const HALVING: f64 = 3.0;
+    1.5 * SMOOTH_PRICE * (tests.min(FEW) + HALVING * ((tests - FEW).max(0.0) / HALVING).ln_1p())
 }
 
 /// Whether a program shows that its oracle has sharp rules.
