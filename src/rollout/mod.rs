@@ -1,6 +1,7 @@
 //! Playing episodes in parallel, in batches.
 
 mod episode;
+mod pace;
 mod worker;
 
 use retort_envs::EnvSpec;

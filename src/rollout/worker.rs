@@ -10,6 +10,7 @@ use retort_envs::{Env, Observation, Observations};
 use retort_oracles::{Actor, Choices, Cue, Oracle, ScoreKind, Turn};
 
 use super::episode::draw;
+use super::pace::Pace;
 use super::{Episode, Opinions, Rollout};
 use crate::runner::Queue;
 use crate::seeds::{Generator, Purpose, generator};
@@ -104,6 +105,7 @@ impl<'a> Worker<'a> {
         }
         let (mut batch, mut summaries) =
             (Observations::new(&self.rollout.env.spaces().observation), Vec::new());
+        let mut pace = Pace::new(self.step_bytes());
         while !turns.is_empty() {
             batch.resize(turns.len());
             for (row, turn) in turns.iter().enumerate() {
@@ -120,9 +122,13 @@ impl<'a> Worker<'a> {
                 turns[live] = match self.step(slot, row, batch.at(row))? {
                     Some(action) => Turn { slot, cue: Cue::After { action } },
                     None => {
-                        let Slot { job, episode, .. } = &self.slots[slot];
+                        let slots = self.slots.len();
+                        let Slot { job, episode, .. } = &mut self.slots[slot];
                         runner.steps.fetch_add(episode.steps() as u64, Ordering::Relaxed);
                         summaries.push((*job, summarize(episode)?));
+                        if pace.is_long(episode.steps(), slots) {
+                            *episode = Episode::new(batch.space(), 0);
+                        }
                         let Some((job, seed)) = draw() else { continue };
                         self.begin(slot, job, seed)?
                     }
@@ -130,8 +136,16 @@ impl<'a> Worker<'a> {
                 live += 1;
             }
             turns.truncate(live);
+            pace.admit(&mut turns, |slot| self.slots[slot].episode.steps());
         }
         Ok(summaries)
+    }
+
+    /// What an episode holds for each step: its action and reward, each opinion, and the observation if that is kept.
+    fn step_bytes(&self) -> usize {
+        let opinions = self.shadows.iter().chain([&self.driver]).map(|voice| 8 + 4 * voice.width);
+        let words = self.rollout.env.spaces().observation.words();
+        16 + opinions.sum::<usize>() + if self.rollout.keeps_observations { 8 * words } else { 0 }
     }
 
     fn begin(&mut self, index: usize, job: usize, seed: u64) -> Result<Turn, Error> {

@@ -1,4 +1,7 @@
-use retort_rl::envs::Observation;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use retort_rl::envs::{Observation, Observations, Spaces};
+use retort_rl::oracles::{Actor, Choices, Cue, OracleError, Turn};
 use retort_rl::oracles::{OnnxOracle, Oracle, Random, ScoreKind, from_factory, from_fn, from_scores};
 use retort_rl::{ActionMode, Episode, Error, Player, Rollout, Runner, Seeds};
 
@@ -42,6 +45,51 @@ fn every_episode_runs_to_its_end_and_keeps_its_last_observation() {
         assert_eq!((episode.steps(), episode.observations.len()), (242, 243));
         assert_eq!((episode.terminated, episode.truncated, episode.solved), (false, true, Some(false)));
     }
+}
+
+/// Spins, likes wide batches, and notes the most steps that the episodes of one call had taken together.
+#[derive(Default)]
+struct Crowd(AtomicUsize);
+
+struct CrowdActor<'a>(&'a AtomicUsize, Vec<usize>);
+
+impl Oracle for Crowd {
+    fn name(&self) -> String {
+        "crowd".into()
+    }
+
+    fn batch_size(&self) -> usize {
+        32
+    }
+
+    fn actor(&self, _: &Spaces, slots: usize) -> Result<Box<dyn Actor + '_>, OracleError> {
+        Ok(Box::new(CrowdActor(&self.0, vec![0; slots])))
+    }
+}
+
+impl Actor for CrowdActor<'_> {
+    fn act(&mut self, turns: &[Turn], _: &Observations, choices: &mut Choices) -> Result<(), OracleError> {
+        for turn in turns {
+            self.1[turn.slot] = if matches!(turn.cue, Cue::Start { .. }) { 0 } else { self.1[turn.slot] + 1 };
+            choices.actions.push(self.1[turn.slot] / 3 % 2);
+        }
+        self.0.fetch_max(turns.iter().map(|turn| self.1[turn.slot]).sum(), Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+#[test]
+fn long_episodes_wait_for_each_other_and_lose_nothing() {
+    let keywords =
+        [("max_steps", "2000"), ("agent_view_size", "31")].map(|(name, value)| (name.into(), value.into()));
+    let (env, crowd) = (retort_rl::envs::make(SMALL_MAZE, &keywords).unwrap(), Crowd::default());
+    let summary = |run: &Episode| (run.seed, run.actions.clone(), run.observations.len());
+    let rollout = Rollout::new(&env, Player::greedy(&crowd)).keep_observations();
+    let runs = rollout.play(Seeds::new(0, 40).unwrap(), &Runner::new().threads(1), summary).unwrap();
+    let actions = Vec::from_iter((0..2000).map(|step| step / 3 % 2));
+    assert!(runs.into_iter().eq((0..40).map(|seed| (seed, actions.clone(), 2001))));
+    // A whole batch would come to 64,000 steps, or 185 MB.
+    assert!((20_000..30_000).contains(&crowd.0.into_inner()));
 }
 
 #[test]
