@@ -35,7 +35,18 @@ impl OutputFile {
 
     /// Writes the contents, and returns where they went.
     pub fn write(&self, contents: &[u8]) -> Result<PathBuf, Error> {
-        self.publish(contents).map_err(Error::writing(&self.path))
+        self.write_in_parts(|write| write(contents))
+    }
+
+    /// The same for contents that `make` passes on a part at a time. If it fails, nothing is written.
+    pub(crate) fn write_in_parts(
+        &self,
+        make: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<(), Error>) -> Result<(), Error>,
+    ) -> Result<PathBuf, Error> {
+        let failed = Error::writing(&self.path);
+        let mut draft = draft_beside(&self.path).map_err(&failed)?;
+        make(&mut |part| draft.write_all(part).map_err(&failed))?;
+        self.publish(draft).map_err(failed)
     }
 
     fn tried(self) -> Result<Self, Error> {
@@ -46,9 +57,7 @@ impl OutputFile {
         Ok(self)
     }
 
-    fn publish(&self, contents: &[u8]) -> io::Result<PathBuf> {
-        let mut draft = draft_beside(&self.path)?;
-        draft.write_all(contents)?;
+    fn publish(&self, mut draft: NamedTempFile) -> io::Result<PathBuf> {
         draft.as_file().sync_all()?;
         if self.replaces {
             draft.persist(&self.path)?;

@@ -1,3 +1,4 @@
+use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -102,11 +103,11 @@ impl Runner {
     /// Shares jobs `0..jobs` among workers, and returns their results in the order of the jobs.
     ///
     /// A worker draws jobs from the queue until it is empty, and returns each result beside its job.
-    pub(crate) fn share<T: Send>(
+    pub(crate) fn share<T: Send, E: Send>(
         &self,
         jobs: usize,
-        worker: impl Fn(&Queue) -> Result<Vec<(usize, T)>, Error> + Sync,
-    ) -> Result<Vec<T>, Error> {
+        worker: impl Fn(&Queue) -> Result<Vec<(usize, T)>, E> + Sync,
+    ) -> Result<Vec<T>, E> {
         let queue = Queue { next: AtomicUsize::new(0), jobs };
         let work = || worker(&queue).inspect_err(|_| queue.next.store(jobs, Ordering::Relaxed));
         let finished = crossbeam::scope(|scope| {
@@ -131,6 +132,30 @@ impl Runner {
     ) -> Result<Vec<T>, Error> {
         self.share(items.len(), |queue| {
             std::iter::from_fn(|| queue.draw()).map(|index| Ok((index, job(&items[index])?))).collect()
+        })
+    }
+
+    /// As [`map`](Self::map), for a job that cannot fail.
+    pub(crate) fn map_surely<I: Sync, T: Send>(&self, items: &[I], job: impl Fn(&I) -> T + Sync) -> Vec<T> {
+        let Ok(results) = self.share(items.len(), |queue| {
+            Ok::<_, Infallible>(
+                std::iter::from_fn(|| queue.draw()).map(|index| (index, job(&items[index]))).collect(),
+            )
+        });
+        results
+    }
+
+    /// As [`map`](Self::map), but holds only a few results for each thread, and passes them on in order.
+    pub(crate) fn map_in_turn<I: Sync, T: Send>(
+        &self,
+        items: &[I],
+        job: impl Fn(&I) -> Result<T, Error> + Sync,
+        mut take: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        const HELD_A_THREAD: usize = 8;
+        items.chunks(HELD_A_THREAD * self.threads).try_for_each(|items| {
+            // Errors wait for their turn too, so the one that is heard of does not depend on the threads.
+            self.map_surely(items, &job).into_iter().try_for_each(|result| take(result?))
         })
     }
 }

@@ -3,11 +3,11 @@
 use super::args::at_least_one;
 use super::inputs::{grammar, runner_on, stop_on_ctrl_c};
 use super::{Status, terminal};
-use crate::{Dreams, Dsl, Error, OutputFile};
+use crate::{Dream, Dreams, Dsl, Error, OutputFile};
 use clap::Args;
 use serde_json::json;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct DreamArgs {
@@ -44,16 +44,15 @@ impl DreamArgs {
         let grammar = grammar(Dsl::new(mazes.spaces(), [])?, self.library.as_deref())?;
         stop_on_ctrl_c(&runner)?;
         let Self { count, depth, distinct, seed, .. } = *self;
-        let mut text = String::new();
-        for dream in (Dreams { count, depth, distinct, seed, ..Dreams::default() })
-            .generate(&grammar, &mazes, &runner)?
-        {
-            runner.go_on()?;
+        let dreams = Dreams { count, depth, distinct, seed, ..Dreams::default() };
+        let line = |dream: Dream| {
             let program = grammar.program(&dream.program).map(|body| body.to_lisp());
-            text +=
-                &format!("{}\n", json!({"prompt": grammar.dsl().prompt(&dream.steps), "program": program}));
-        }
-        let path: &Path = &out.write(text.as_bytes())?;
+            format!("{}\n", json!({"prompt": grammar.dsl().prompt(&dream.steps), "program": program}))
+        };
+        let lines = |lot: Vec<Dream>| String::from_iter(lot.into_iter().map(line));
+        let path = out.write_in_parts(|write| {
+            dreams.generate_in_lots(&grammar, &mazes, &runner, lines, |text| write(text.as_bytes()))
+        })?;
         terminal::note(format_args!("Saved {count} programs with their prompts to {}", path.display()));
         Ok(Status::Done)
     }

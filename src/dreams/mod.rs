@@ -3,6 +3,8 @@
 mod drawer;
 mod unrest;
 
+use std::convert::identity;
+
 use foldhash::HashSet;
 use rand::RngExt;
 use retort_envs::{Env, EnvSpec, Observations};
@@ -88,6 +90,23 @@ impl Dreams {
 
     /// Draws programs from the grammar, and runs each in `mazes` from the start of an episode.
     pub fn generate(&self, grammar: &Grammar, mazes: &EnvSpec, runner: &Runner) -> Result<Vec<Dream>, Error> {
+        let mut dreams = Vec::new();
+        self.generate_in_lots(grammar, mazes, runner, identity, |lot| {
+            dreams.extend(lot);
+            Ok(())
+        })?;
+        Ok(dreams)
+    }
+
+    /// The same dreams, a lot at a time. `finish` works on any thread, and `take` gets its results in order.
+    pub(crate) fn generate_in_lots<T: Send>(
+        &self,
+        grammar: &Grammar,
+        mazes: &EnvSpec,
+        runner: &Runner,
+        finish: impl Fn(Vec<Dream>) -> T + Sync,
+        take: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let seeing = Dsl::new(mazes.spaces(), [])?;
         if seeing.side() != grammar.dsl().side() || mazes.spaces().action != grammar.dsl().spaces().action {
             return Err(Error::Setting(format!(
@@ -96,7 +115,7 @@ impl Dreams {
         }
         let programs = self.programs(grammar, runner)?;
         let lots: Vec<(usize, &[Vec<ProductionId>])> = programs.chunks(LOT).enumerate().collect();
-        let dreams = runner.map(&lots, |&(lot, programs)| {
+        let dream_lot = |&(lot, programs): &(usize, &[Vec<ProductionId>])| {
             runner.go_on()?;
             let (mut env, mut rng) = (mazes.make()?, self.generator(2 * lot + 1));
             let mut is_over = true;
@@ -105,9 +124,9 @@ impl Dreams {
                 let steps = self.run(&body, &seeing, &mut *env, &mut is_over, &mut rng)?;
                 Ok(Dream { program: program.clone(), steps })
             };
-            programs.iter().map(dream).collect::<Result<Vec<Dream>, Error>>()
-        })?;
-        Ok(dreams.into_iter().flatten().collect())
+            programs.iter().map(dream).collect::<Result<_, Error>>().map(&finish)
+        };
+        runner.map_in_turn(&lots, dream_lot, take)
     }
 
     /// The programs alone.

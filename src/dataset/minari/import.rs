@@ -5,17 +5,19 @@ use bytemuck::cast_slice_mut;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use hdf5_pure::{AttrValue, Group};
-use retort_envs::{Discrete, Env, Field, Space, Spaces, Step, input};
+use retort_envs::{Discrete, Env, EnvSpec, Field, Space, Spaces, Step, input};
 use serde_json::Value;
 
 use super::{BEST_ACTIONS, EPISODES, FOLDER, HEADER_KEY, METADATA, SCORES, SOLVED, START};
 use super::{arrays, env_spec, python_json, refusal, spaces};
-use crate::dataset::codec::Codec;
+use crate::dataset::codec::{Batch, Codec};
 use crate::dataset::stored_spaces::observation_space;
 use crate::dataset::{Dataset, DatasetError, DatasetWriter, Header};
 use crate::{Episode, Error, Runner};
 
 const MAX_METADATA_BYTES: u64 = 1 << 26;
+/// A thread reads and codes so many episodes at a time.
+const LOT: usize = 16;
 
 impl Dataset {
     /// Converts a Minari dataset in HDF5 form. `folder` is its own folder, or the `data` folder in that.
@@ -27,17 +29,25 @@ impl Dataset {
         let folder = folder.as_ref();
         let source = Source::open(folder).map_err(|cause| cause.at(folder))?;
         let mut writer = DatasetWriter::draft(out.as_ref(), &source.header)?;
-        for (id, group) in source.episodes.iter().enumerate() {
-            runner.go_on()?;
-            let within = |fault: &dyn std::fmt::Display| refusal(format!("episode {id}: {fault}")).at(folder);
-            let (episode, seed) = source.read(group).map_err(|cause| within(&cause))?;
-            writer.push_with_seed(&episode, seed).map_err(|error| match error {
-                Error::Dataset { cause: DatasetError::BadEpisode { fault, .. }, .. } => {
-                    within(&format!("it {fault}"))
-                }
-                other => other,
-            })?;
-        }
+        let (blank, episodes) =
+            (Codec::new(&source.header), Vec::from_iter(source.episodes.iter().enumerate()));
+        let code_lot = |lot: &&[(usize, &Group)]| {
+            let (mut codec, judge) = (blank.clone(), source.env.as_ref().and_then(|env| env.make().ok()));
+            let code = |&(id, group)| {
+                runner.go_on()?;
+                source.coded(group, judge.as_deref(), &mut codec).map_err(|cause| {
+                    let fault = match cause {
+                        DatasetError::BadEpisode { fault, .. } => format!("it {fault}"),
+                        other => other.to_string(),
+                    };
+                    refusal(format!("episode {id}: {fault}")).at(folder)
+                })
+            };
+            lot.iter().map(code).collect::<Result<Vec<Batch>, Error>>()
+        };
+        runner.map_in_turn(&Vec::from_iter(episodes.chunks(LOT)), code_lot, |lot| {
+            lot.iter().try_for_each(|episode| writer.push_coded(episode))
+        })?;
         writer.finish()
     }
 }
@@ -49,7 +59,7 @@ struct Source {
     paths: HashMap<String, String>,
     max_steps: usize,
     /// The built-in environment, if it is one, which knows what success is.
-    judge: Option<Box<dyn Env>>,
+    env: Option<EnvSpec>,
 }
 
 fn read_metadata(folder: &Path) -> Result<Value, DatasetError> {
@@ -93,7 +103,7 @@ impl Source {
         let observations = embedded(&metadata, "observation_space")?;
         let leaves = spaces::leaves(&observations)?;
         let episodes = episode_groups(folder, &metadata)?;
-        let (header, judge) = if let Some(own) = metadata[HEADER_KEY].as_str() {
+        let (header, env) = if let Some(own) = metadata[HEADER_KEY].as_str() {
             (serde_json::from_str(own).map_err(|error| DatasetError::Header(error.to_string()))?, None)
         } else {
             let fields = leaves.iter().map(|leaf| Ok((leaf.name(), leaf.space(&episodes)?)));
@@ -106,15 +116,27 @@ impl Source {
             if !metadata["env_spec"].is_null() {
                 env_spec::read(&embedded(&metadata, "env_spec")?, &mut header);
             }
-            let judge = env_spec::recognise(&mut header).and_then(|env| env.make().ok());
-            (header, judge)
+            let env = env_spec::recognise(&mut header);
+            (header, env)
         };
         let paths = leaves.into_iter().map(|leaf| (leaf.name(), leaf.path)).collect();
-        Ok(Self { max_steps: Codec::new(&header).max_steps(), header, episodes, paths, judge })
+        Ok(Self { max_steps: Codec::new(&header).max_steps(), header, episodes, paths, env })
+    }
+
+    fn coded(
+        &self,
+        group: &Group,
+        judge: Option<&dyn Env>,
+        codec: &mut Codec,
+    ) -> Result<Batch, DatasetError> {
+        let ((episode, seed), mut coded) = (self.read(group, judge)?, Batch::default());
+        codec.encode(&episode, &mut coded)?;
+        coded.seeds.fill(seed);
+        Ok(coded)
     }
 
     /// An episode, and its seed if that is known.
-    fn read(&self, group: &Group) -> Result<(Episode, Option<u64>), DatasetError> {
+    fn read(&self, group: &Group, judge: Option<&dyn Env>) -> Result<(Episode, Option<u64>), DatasetError> {
         let Spaces { observation, action } = &self.header.spaces;
         let steps = arrays::open(group, "rewards")?.rows();
         if !(1..=self.max_steps).contains(&steps) {
@@ -143,8 +165,7 @@ impl Source {
             terminated: episode.terminated,
             truncated: episode.truncated,
         };
-        episode.solved =
-            number(SOLVED).map(|flag| flag != 0).or_else(|| self.judge.as_ref()?.is_success(&last));
+        episode.solved = number(SOLVED).map(|flag| flag != 0).or_else(|| judge?.is_success(&last));
         let [best, scores] = [BEST_ACTIONS, SCORES].map(|name| format!("infos/{name}"));
         if group.dataset(&best).is_ok() {
             episode.driver.best = arrays::open(group, &best)?.sized(steps, 1)?.indices()?;
