@@ -35,52 +35,47 @@ impl Actions {
         let mode = match self {
             Self::Fixed(mode) => mode,
             Self::Auto if oracle.score_kind() != Some(ScoreKind::Probabilities) => ActionMode::Greedy,
-            Self::Auto => Assessment::without_baseline(env, oracle, self, runner)?.mode,
+            Self::Auto => OwnPlay::of(env, oracle, runner)?.better_mode(),
         };
         Ok(Player { oracle, mode })
+    }
+}
+
+/// An oracle's return on each level, in each way that it can act.
+struct OwnPlay {
+    greedy: Vec<f64>,
+    sampled: Option<Vec<f64>>,
+}
+
+impl OwnPlay {
+    fn of(env: &EnvSpec, oracle: &dyn Oracle, runner: &Runner) -> Result<Self, Error> {
+        let greedy = Rollout::new(env, Player::greedy(oracle)).scores(false);
+        let greedy = greedy.play_about(STEPS, seeds(), runner, Episode::total_reward)?;
+        let can_sample = oracle.score_kind() == Some(ScoreKind::Probabilities);
+        let sampled = Player { oracle, mode: ActionMode::Sampled };
+        let sampled = can_sample.then(|| returns(env, sampled, greedy.len(), runner)).transpose()?;
+        Ok(Self { greedy, sampled })
+    }
+
+    fn better_mode(&self) -> ActionMode {
+        let pairs = self.sampled.iter().flatten().zip(&self.greedy);
+        let gain: Estimate = pairs.map(|(sampled, greedy)| sampled - greedy).collect();
+        if gain.mean() > CLEAR * gain.standard_error() { ActionMode::Sampled } else { ActionMode::Greedy }
     }
 }
 
 impl Assessment {
     /// Plays the oracle in each way that it can act.
     pub fn new(env: &EnvSpec, oracle: &dyn Oracle, actions: Actions, runner: &Runner) -> Result<Self, Error> {
-        let own = Self::without_baseline(env, oracle, actions, runner)?;
-        let random = Rollout::new(env, Player::greedy(&Random));
-        let returns = random.play(seeds().split(own.greedy.count()).0, runner, Episode::total_reward)?;
-        Ok(Self { random: Estimate::from_iter(returns), ..own })
-    }
-
-    fn without_baseline(
-        env: &EnvSpec,
-        oracle: &dyn Oracle,
-        actions: Actions,
-        runner: &Runner,
-    ) -> Result<Self, Error> {
-        let seeds = seeds();
-        let greedy = Rollout::new(env, Player::greedy(oracle)).scores(false).play_about(
-            STEPS,
-            seeds,
-            runner,
-            Episode::total_reward,
-        )?;
-        let returns = |player| {
-            Rollout::new(env, player).play(seeds.split(greedy.len()).0, runner, Episode::total_reward)
-        };
-        let can_sample = oracle.score_kind() == Some(ScoreKind::Probabilities);
-        let sampled =
-            can_sample.then(|| returns(Player { oracle, mode: ActionMode::Sampled })).transpose()?;
-        let gain: Estimate =
-            sampled.iter().flatten().zip(&greedy).map(|(sampled, greedy)| sampled - greedy).collect();
-        let mode = match actions {
-            Actions::Fixed(mode) => mode,
-            Actions::Auto if gain.mean() > CLEAR * gain.standard_error() => ActionMode::Sampled,
-            Actions::Auto => ActionMode::Greedy,
-        };
+        let own = OwnPlay::of(env, oracle, runner)?;
         Ok(Self {
-            mode,
-            random: Estimate::default(),
-            sampled: sampled.map(Estimate::from_iter),
-            greedy: Estimate::from_iter(greedy),
+            mode: match actions {
+                Actions::Fixed(mode) => mode,
+                Actions::Auto => own.better_mode(),
+            },
+            random: Estimate::from_iter(returns(env, Player::greedy(&Random), own.greedy.len(), runner)?),
+            sampled: own.sampled.map(Estimate::from_iter),
+            greedy: Estimate::from_iter(own.greedy),
             confirmed: oracle.wiring().map(|wiring| wiring.confirmed),
         })
     }
@@ -111,6 +106,11 @@ impl Assessment {
 
 fn seeds() -> Seeds<'static> {
     Seeds::for_fitting(&mut generator(Purpose::Assessment, 0), EPISODES)
+}
+
+/// The returns on the first so many of the levels.
+fn returns(env: &EnvSpec, player: Player<'_>, count: usize, runner: &Runner) -> Result<Vec<f64>, Error> {
+    Rollout::new(env, player).play(seeds().split(count).0, runner, Episode::total_reward)
 }
 
 /// Shows the oracle recorded episodes again. If it answers differently, it has state that no episode resets.

@@ -19,10 +19,6 @@ impl Estimate {
         self.squared_deviations += deviation * (value - self.mean());
     }
 
-    pub(crate) fn count(&self) -> usize {
-        self.count as usize
-    }
-
     /// The mean, which is 0 for no values. It comes from the sum, so that 990 of 1,000 is exactly 0.99.
     pub fn mean(&self) -> f64 {
         self.sum / self.count.max(1.0)
