@@ -36,6 +36,14 @@ pub struct Finalist {
     pub chosen: bool,
 }
 
+impl Finalist {
+    /// By the figures measured so far.
+    fn merit(&self, price: f64, lost_share: f64) -> f64 {
+        let agreement = self.on_program_runs.into_iter().fold(self.on_oracle_runs, f64::min);
+        merit(agreement, self.program.size(), price, lost_share)
+    }
+}
+
 /// Measures the programs and chooses one: of those whose return keeps up, the one of most merit.
 ///
 /// With a critic, one that is proved comes before any that is not.
@@ -66,28 +74,35 @@ pub(super) fn validate(
 
     let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
     let price = price(problem.examples);
-    let mut best: Option<(usize, f64)> = None;
-    for index in contenders(problem, programs, &keeps_up, runner)? {
-        let finalist = &mut finalists[index];
-        let (program, live) = (&finalist.program, problem.env.zip(problem.player()));
-        let beats_best = |merit: f64| best.is_none_or(|(_, best)| merit > best);
-        if !beats_best(merit(finalist.on_oracle_runs, program.size(), price, 0.0)) {
-            continue;
+    let live = problem.env.zip(problem.player());
+    let mut contenders = Vec::from_iter(
+        contenders(problem, programs, &keeps_up, runner)?.into_iter().map(|index| (index, None)),
+    );
+    // Each further figure is dear and can only lower a merit, so it is measured for whichever contender leads.
+    loop {
+        let merit = |&(index, lost_share): &(usize, Option<f64>)| {
+            finalists[index].merit(price, lost_share.unwrap_or(0.0))
+        };
+        let leader =
+            contenders.iter_mut().rev().max_by(|first, second| merit(first).total_cmp(&merit(second)));
+        let Some((index, lost_share)) = leader else { break };
+        let finalist = &mut finalists[*index];
+        match live {
+            Some((env, oracle)) if finalist.on_program_runs.is_none() => {
+                let seeds = Seeds::listed(&seeds);
+                finalist.on_program_runs =
+                    Some(agreement_on_own_runs(&finalist.program, env, oracle, seeds, runner)?);
+            }
+            // Where no program matches the oracle, lost levels are common and already count in the return.
+            Some((env, oracle)) if matches_oracle && lost_share.is_none() => {
+                *lost_share = Some(Losses::find(env, oracle, &finalist.program, wider, runner)?.share);
+            }
+            _ => {
+                finalist.chosen = true;
+                break;
+            }
         }
-        finalist.on_program_runs = live
-            .map(|(env, oracle)| agreement_on_own_runs(program, env, oracle, Seeds::listed(&seeds), runner))
-            .transpose()?;
-        let agreement = finalist.on_program_runs.into_iter().fold(finalist.on_oracle_runs, f64::min);
-        let merit_losing = |share| merit(agreement, program.size(), price, share);
-
-        // Where no program matches the oracle, lost levels are common and already count in the return.
-        let losses = live.filter(|_| matches_oracle && beats_best(merit_losing(0.0)));
-        let losses =
-            losses.map(|(env, oracle)| Losses::find(env, oracle, program, wider, runner)).transpose()?;
-        let merit = merit_losing(losses.unwrap_or_default().share);
-        best = if beats_best(merit) { Some((index, merit)) } else { best };
     }
-    best.into_iter().for_each(|(index, _)| finalists[index].chosen = true);
     finalists.sort_by_key(|finalist| finalist.program.size());
     Ok(finalists)
 }

@@ -1,11 +1,13 @@
 //! One chain of simulated annealing.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use rand::RngExt;
 
 use super::catalogue::Rules;
 use super::edits::Editor;
 use super::frontier::{Candidate, Frontier};
-use super::scoring::{Race, Trial};
+use super::scoring::{Cut, Race, Trial};
 use super::trials::Trials;
 use super::work;
 use crate::{Error, Runner};
@@ -44,7 +46,6 @@ impl Chain<'_> {
             self.editor.charge = current.trial.charge;
             let Some(rules) = self.editor.propose(&current.rules) else { continue };
             // Rules that are too long may still shrink.
-
             let is_too_long = self.editor.catalogue.size_and_cost(&rules).0
                 > self.max_tests.max(current.size.saturating_sub(1));
             if is_too_long || rules == current.rules {
@@ -59,10 +60,18 @@ impl Chain<'_> {
                 continue;
             }
             if let Some(trials) = trials {
-                let race =
-                    Race { allowed: next.score(price) - bar, rival: self.races.then_some(&current.trial) };
+                // Most moves are only steps on the way. A full trial is for one that would be kept.
+                let race = Race {
+                    allowed: next.score(price) - bar,
+                    rival: self.races.then_some(&current.trial),
+                    may_glance: !found.is_extended_by(&next),
+                };
                 match trials.run(&next.rules, Some(race), self.runner, &mut self.editor.work)? {
-                    Some(trial) if trial.charge <= race.allowed => next.trial = trial,
+                    Continue(trial) if trial.charge <= race.allowed => next.trial = trial,
+                    Break(Cut::KeptUp) => {
+                        current = Candidate { trial: current.trial, ..next };
+                        continue;
+                    }
                     _ => continue,
                 }
             }
@@ -76,7 +85,10 @@ impl Chain<'_> {
     pub fn judge(&mut self, rules: Rules, trials: Option<&Trials<'_>>) -> Result<Candidate, Error> {
         let trial =
             trials.map(|trials| trials.run(&rules, None, self.runner, &mut self.editor.work)).transpose()?;
-        Ok(Candidate { trial: trial.flatten().unwrap_or_default(), ..self.untried(rules) })
+        Ok(Candidate {
+            trial: trial.and_then(ControlFlow::continue_value).unwrap_or_default(),
+            ..self.untried(rules)
+        })
     }
 
     fn untried(&mut self, rules: Rules) -> Candidate {

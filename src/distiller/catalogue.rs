@@ -7,10 +7,10 @@ use retort_envs::Spaces;
 use retort_policies::{Atom, Decision, Outcome, PolicyError, Program, Sensor, Vocabulary};
 
 use super::atoms::{Offer, figures_oddness, oddness};
-use super::columns::columns_of;
+use super::columns::BitColumns;
 use super::ideas::Distiller;
 use super::sums::{Number, Sum};
-use crate::{Episode, Problem};
+use crate::{Episode, Problem, Runner};
 
 /// An index into a [`Catalogue`].
 pub(super) type AtomId = u16;
@@ -35,8 +35,9 @@ impl Question {
 }
 
 const MOST_ATOMS: usize = 4096;
-/// The steps looked at to learn which atoms tell steps apart.
+/// The steps looked at to learn which atoms tell steps apart, and those of the episodes that they are taken from.
 const SURVEYED: usize = 16_384;
+const SENSED: usize = 6 * SURVEYED;
 /// An atom that nearly always holds says too little to be worth a place. `ever` has the lower bar.
 const ALMOST_ALWAYS: [f64; 2] = [0.995, 0.9];
 
@@ -62,7 +63,12 @@ pub(super) struct Catalogue<'a> {
 }
 
 impl<'a> Catalogue<'a> {
-    pub fn new(problem: &Problem<'a>, spaces: &Spaces, distiller: &Distiller) -> Result<Self, PolicyError> {
+    pub fn new(
+        problem: &Problem<'a>,
+        spaces: &Spaces,
+        distiller: &Distiller,
+        runner: &Runner,
+    ) -> Result<Self, PolicyError> {
         let Problem { vocabulary, examples, start, .. } = *problem;
         let mut is_used = vec![false; vocabulary.actions().len()];
         let taken =
@@ -76,7 +82,7 @@ impl<'a> Catalogue<'a> {
             (0..=u8::MAX).zip(is_used).filter_map(|(action, used)| used.then_some(action)).collect();
 
         let Offer { plain, doubtful, numbers } = Offer::new(vocabulary, examples, &actions, distiller)?;
-        let mut atoms = telling(plain, doubtful, vocabulary, spaces, examples)?;
+        let mut atoms = telling(plain, doubtful, vocabulary, spaces, examples, runner)?;
         let given = start.map(|start| start.modes()[1..].to_vec()).filter(|modes| !modes.is_empty());
         let modes = given.unwrap_or_else(|| NEW_MODES.map(String::from).into());
         let first_mode = atoms.len() as AtomId;
@@ -182,6 +188,7 @@ fn telling(
     vocabulary: &Vocabulary,
     spaces: &Spaces,
     examples: &[Episode],
+    runner: &Runner,
 ) -> Result<Vec<Atom>, PolicyError> {
     let marked = |atoms: Vec<Atom>, is_plain: bool| atoms.into_iter().map(move |atom| (atom, is_plain));
     let mut offered: Vec<(Atom, bool)> = marked(plain, true).chain(marked(doubtful, false)).collect();
@@ -189,14 +196,19 @@ fn telling(
     offered.truncate(3 * MOST_ATOMS);
     let sensor = Sensor::new(vocabulary, spaces, offered.iter().map(|(atom, _)| atom.clone()).collect())?;
 
-    let stride = examples.iter().map(Episode::steps).sum::<usize>().div_ceil(SURVEYED);
-    let mut survey = Vec::new();
-    for (index, episode) in examples.iter().enumerate() {
-        let rows = sensed(&sensor, episode);
-        survey.extend(rows.chunks_exact(sensor.width()).skip(index % stride).step_by(stride).flatten());
-    }
+    let total = examples.iter().map(Episode::steps).sum::<usize>();
+    let sensed_episodes = examples.iter().step_by(total.div_ceil(SENSED));
+    let stride = sensed_episodes.clone().map(Episode::steps).sum::<usize>().div_ceil(SURVEYED);
+    let survey = runner
+        .map_surely(&Vec::from_iter(sensed_episodes.enumerate()), |&(index, episode)| {
+            let rows = sensed(&sensor, episode);
+            Vec::from_iter(
+                rows.chunks_exact(sensor.width()).skip(index % stride).step_by(stride).flatten().copied(),
+            )
+        })
+        .concat();
     let rows: Vec<&[u64]> = survey.chunks_exact(sensor.width()).cycle().take(SURVEYED).collect();
-    let (columns, mut seen) = (columns_of(&sensor, &rows), HashSet::default());
+    let (columns, mut seen) = (BitColumns::new(&sensor, &rows).read(sensor.readings()), HashSet::default());
     let kept =
         offered.into_iter().zip(columns.chunks_exact(SURVEYED / 64)).filter(|((atom, is_plain), column)| {
             let share = f64::from(column.iter().map(|word| word.count_ones()).sum::<u32>()) / SURVEYED as f64;

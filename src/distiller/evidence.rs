@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use super::catalogue::{Catalogue, Rules};
 use super::sample::{Sample, Step};
 use crate::seeds::{Generator, Purpose, generator};
-use crate::{ActionMode, Episode, Error, Runner};
+use crate::{ActionMode, Episode, Runner};
 
 /// How much a round's program runs still count in the next round, when the program has moved on.
 const FADING: f64 = 0.6;
@@ -44,6 +44,7 @@ struct Run {
 
 pub(super) struct Evidence<'a> {
     catalogue: &'a Catalogue<'a>,
+    runner: &'a Runner,
     runs: Vec<Run>,
     /// Steps that a nearly exact program got wrong.
     mistakes: Vec<(Box<[u64]>, u8)>,
@@ -104,23 +105,23 @@ fn drawn_labels(episode: &Episode) -> Vec<usize> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(catalogue: &'a Catalogue<'a>) -> Self {
-        Self { catalogue, runs: Vec::new(), mistakes: Vec::new() }
+    pub fn new(catalogue: &'a Catalogue<'a>, runner: &'a Runner) -> Self {
+        Self { catalogue, runner, runs: Vec::new(), mistakes: Vec::new() }
     }
 
     /// Adds episodes, in which the oracle drove or, for a program's runs, was the first shadow.
-    pub fn add(&mut self, episodes: &[Episode], origin: Origin, runner: &Runner) -> Result<(), Error> {
+    pub fn add(&mut self, episodes: &[Episode], origin: Origin) {
         if matches!(origin, Origin::Program(_)) {
             self.runs.iter_mut().filter(|run| run.is_programs()).for_each(|run| run.weight *= FADING);
             self.runs.retain(|run| run.weight > FORGOTTEN);
         }
-        self.runs.extend(runner.map(episodes, |episode| Ok(Run::new(episode, origin, self.catalogue)))?);
-        Ok(())
+        self.runs
+            .extend(self.runner.map_surely(episodes, |episode| Run::new(episode, origin, self.catalogue)));
     }
 
     /// Steps as common as they are in play, half from the oracle's runs and half from programs'.
     pub fn typical_sample(&self, rng: &mut Generator) -> Sample {
-        Sample::new(self.catalogue, self.typical_steps(Sample::STEPS, rng))
+        Sample::new(self.catalogue, self.typical_steps(Sample::STEPS, rng), self.runner)
     }
 
     /// A typical sample in which an action that the oracle likes nearly as much is the likelier to count as right.
@@ -139,6 +140,7 @@ impl<'a> Evidence<'a> {
             self.catalogue,
             places.into_iter().map(|(run, index)| run.step(index)).collect(),
             &allowed,
+            self.runner,
         )
     }
 
@@ -156,7 +158,7 @@ impl<'a> Evidence<'a> {
             }
         }
         episodes.shuffle(rng);
-        Sample::in_order(self.catalogue, &episodes)
+        Sample::in_order(self.catalogue, &episodes, self.runner)
     }
 
     /// A sample in which past mistakes are half of the steps, so that each outweighs the price of a test.
@@ -175,7 +177,7 @@ impl<'a> Evidence<'a> {
     fn sample_dwelling_on(&self, chosen: Vec<Step<'_>>, count: usize, rng: &mut Generator) -> Sample {
         let mut steps: Vec<Step<'_>> = chosen.into_iter().cycle().take(count).collect();
         steps.extend(self.typical_steps(Sample::STEPS - steps.len(), rng));
-        Sample::new(self.catalogue, steps)
+        Sample::new(self.catalogue, steps, self.runner)
     }
 
     /// Whether the rules give the oracle's label on every step.

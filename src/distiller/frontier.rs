@@ -40,6 +40,14 @@ impl Frontier {
         }
     }
 
+    /// Whether a candidate beats the one of its size, and every smaller one before size is charged for.
+    pub fn is_extended_by(&self, candidate: &Candidate) -> bool {
+        self.0.range(..=candidate.size).all(|(&size, held)| {
+            let price = if size == candidate.size { PRICE } else { 0.0 };
+            candidate.score(price) > held.score(price)
+        })
+    }
+
     /// The candidates that beat every smaller one before size is charged for, smallest first.
     pub fn undominated(&self) -> Vec<&Candidate> {
         let mut kept: Vec<&Candidate> = Vec::new();
@@ -71,14 +79,19 @@ impl Frontier {
 
     /// The best candidates at a few prices: all that is worth a trial in a slow environment.
     pub fn shortlist<'a>(candidates: impl Iterator<Item = &'a Candidate>, price: f64) -> Self {
-        let (mut all, mut short) = (Self::default(), Self::default());
-        candidates.for_each(|candidate| all.offer(candidate));
-        let best = [0.3, 1.0, 4.0, 16.0].into_iter().filter_map(|factor| all.best(factor * price));
-        best.for_each(|candidate| short.offer(candidate));
-        short
+        let all = Self::from_iter(candidates);
+        [0.3, 1.0, 4.0, 16.0].into_iter().filter_map(|factor| all.best(factor * price)).collect()
     }
 
     pub fn candidates(&self) -> impl Iterator<Item = &Candidate> {
         self.0.values()
+    }
+}
+
+impl<'a> FromIterator<&'a Candidate> for Frontier {
+    fn from_iter<I: IntoIterator<Item = &'a Candidate>>(candidates: I) -> Self {
+        let mut frontier = Self::default();
+        candidates.into_iter().for_each(|candidate| frontier.offer(candidate));
+        frontier
     }
 }

@@ -49,7 +49,7 @@ impl Synthesizer for Distiller {
         {
             distiller = self.without(Idea::ShortMemory).without(Idea::LongMemory).without(Idea::Modes);
         }
-        let catalogue = Catalogue::new(problem, &spaces, &distiller)?;
+        let catalogue = Catalogue::new(problem, &spaces, &distiller, runner)?;
         let mut search = Search::new(&distiller, problem, &catalogue, runner);
         match search.run() {
             Ok(()) | Err(Error::Stopped) => search.programs(),

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use retort_policies::{Decision, Outcome};
 
 use super::catalogue::{AtomId, Catalogue, Question, Rules};
-use super::columns::{columns_of, keep};
+use super::columns::{BitColumns, keep};
 use super::sums::{Number, Sum};
+use crate::Runner;
 use crate::bits::{self, Tile};
 
 const WORDS: usize = Sample::STEPS / 64;
@@ -26,10 +27,8 @@ pub(super) type Step<'a> = (&'a [u64], u8);
 const SORTING_ATOMS: usize = 16;
 
 pub(super) struct Sample {
-    /// A column for each atom.
-    columns: Vec<u64>,
-    /// The same bits, as a run of tiles for each 64 atoms.
-    tiles: Vec<Tile>,
+    /// One for each 64 atoms.
+    groups: Vec<Group>,
     /// For each of the catalogue's numbers, its value on each step.
     values: Vec<Vec<f32>>,
     /// The columns of the latest sums.
@@ -42,23 +41,45 @@ pub(super) struct Sample {
     pub starts: Option<StepSet>,
 }
 
+struct Group {
+    /// A column for each atom.
+    columns: Vec<u64>,
+    /// The same bits, as a tile for each word of the columns.
+    tiles: Vec<Tile>,
+}
+
+impl Group {
+    fn new(columns: Vec<u64>) -> Self {
+        let mut tiles = vec![[0; 64]; WORDS];
+        for (atom, column) in columns.chunks_exact(WORDS).enumerate() {
+            tiles.iter_mut().zip(column).for_each(|(tile, &word)| tile[atom] = word);
+        }
+        Self { columns, tiles }
+    }
+}
+
 impl Sample {
     pub const STEPS: usize = 1 << 16;
 
     /// Takes exactly [`STEPS`](Self::STEPS) steps.
-    pub fn new(catalogue: &Catalogue<'_>, mut steps: Vec<Step<'_>>) -> Self {
+    pub fn new(catalogue: &Catalogue<'_>, mut steps: Vec<Step<'_>>, runner: &Runner) -> Self {
         let sensor = &catalogue.sensor;
         // Like steps end up in the same words, so the steps that reach a rule fill few of them.
         steps.sort_by_cached_key(|(row, label)| {
             (0..SORTING_ATOMS.min(sensor.atoms().len()))
                 .fold(u32::from(*label), |key, atom| key << 1 | u32::from(sensor.holds(atom, row)))
         });
-        Self::of(catalogue, steps)
+        Self::of(catalogue, steps, runner)
     }
 
     /// With each step comes a bit for each further action that counts as right on it.
-    pub fn lenient(catalogue: &Catalogue<'_>, steps: Vec<Step<'_>>, allowed: &[u64]) -> Self {
-        let mut sample = Self::of(catalogue, steps);
+    pub fn lenient(
+        catalogue: &Catalogue<'_>,
+        steps: Vec<Step<'_>>,
+        allowed: &[u64],
+        runner: &Runner,
+    ) -> Self {
+        let mut sample = Self::of(catalogue, steps, runner);
         for (action, labelled) in sample.labels.iter_mut().enumerate().take(64) {
             for (index, allowed) in allowed.iter().enumerate() {
                 labelled[index / 64] |= (allowed >> action & 1) << (index % 64);
@@ -68,7 +89,7 @@ impl Sample {
     }
 
     /// Lays episodes end to end along each bit, so that modes can be followed. They are used again if too few.
-    pub fn in_order(catalogue: &Catalogue<'_>, episodes: &[Vec<Step<'_>>]) -> Self {
+    pub fn in_order(catalogue: &Catalogue<'_>, episodes: &[Vec<Step<'_>>], runner: &Runner) -> Self {
         let (mut episodes, mut starts) = (episodes.iter().cycle(), vec![0; WORDS]);
         let mut steps: Vec<Step<'_>> = vec![(&[], 0); Self::STEPS];
         for bit in 0..64 {
@@ -78,19 +99,14 @@ impl Sample {
                 starts[word] |= u64::from(time == 0) << bit;
             }
         }
-        Self { starts: Some(starts), ..Self::of(catalogue, steps) }
+        Self { starts: Some(starts), ..Self::of(catalogue, steps, runner) }
     }
 
-    fn of(catalogue: &Catalogue<'_>, steps: Vec<Step<'_>>) -> Self {
+    fn of(catalogue: &Catalogue<'_>, steps: Vec<Step<'_>>, runner: &Runner) -> Self {
         let sensor = &catalogue.sensor;
-        let columns = columns_of(sensor, &steps.iter().map(|(row, _)| *row).collect::<Vec<_>>());
-        let mut tiles = vec![[0; 64]; sensor.atoms().len().div_ceil(64) * WORDS];
-        for (atom, column) in columns.chunks_exact(WORDS).enumerate() {
-            tiles[atom / 64 * WORDS..]
-                .iter_mut()
-                .zip(column)
-                .for_each(|(tile, &word)| tile[atom % 64] = word);
-        }
+        let by_bit = BitColumns::new(sensor, &steps.iter().map(|(row, _)| *row).collect::<Vec<_>>());
+        let groups = Vec::from_iter(sensor.readings().chunks(64));
+        let groups = runner.map_surely(&groups, |readings| Group::new(by_bit.read(readings)));
         let values = (sensor.width()..).take(catalogue.numbers.len());
         let values =
             values.map(|word| steps.iter().map(|(row, _)| Number::value(row[word])).collect()).collect();
@@ -99,8 +115,7 @@ impl Sample {
             labels[usize::from(label)][index / 64] |= 1 << (index % 64);
         }
         Self {
-            columns,
-            tiles,
+            groups,
             values,
             sums: Mutex::default(),
             labels,
@@ -124,7 +139,7 @@ impl Sample {
 
     /// The steps on which an atom holds.
     pub fn column(&self, atom: AtomId) -> &[u64] {
-        &self.columns[usize::from(atom) * WORDS..][..WORDS]
+        &self.groups[usize::from(atom / 64)].columns[usize::from(atom % 64) * WORDS..][..WORDS]
     }
 
     fn sum_column(&self, sum: Sum) -> Arc<StepSet> {
@@ -186,11 +201,11 @@ impl Sample {
         let read: Vec<(usize, u64)> = filled.into_iter().skip(phase % stride).step_by(stride).collect();
         let steps_read: u32 = read.iter().map(|(_, word)| word.count_ones()).sum();
         let scale = bits::count(set) as f64 / f64::from(steps_read.max(1)) / Self::STEPS as f64;
-        let mut shares = Vec::with_capacity(64 * self.tiles.len() / WORDS);
-        for tiles in self.tiles.chunks_exact(WORDS) {
-            shares.extend(bits::overlaps(tiles, &read).map(|count| f64::from(count as u32) * scale));
+        let mut shares = Vec::with_capacity(64 * self.groups.len());
+        for Group { columns, tiles } in &self.groups {
+            let counts = &bits::overlaps(tiles, &read)[..columns.len() / WORDS];
+            shares.extend(counts.iter().map(|&count| f64::from(count as u32) * scale));
         }
-        shares.truncate(self.columns.len() / WORDS);
         shares
     }
 }

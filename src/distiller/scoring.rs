@@ -13,6 +13,8 @@ const BENEFIT_OF_DOUBT: f64 = 0.4;
 /// Before any level has differed, one might: by this share of the oracle's return.
 const UNSEEN_DIFFERENCE: f64 = 0.25;
 const LEVELS_BETWEEN_LOOKS: usize = 16;
+/// A glance takes in one level of this many.
+const GLANCE: usize = 8;
 
 /// Levels, and what is expected of a candidate on them.
 #[derive(Clone)]
@@ -109,6 +111,8 @@ pub(super) struct Trial {
     slopes: Vec<(f64, f64)>,
     /// The level from which a race against it starts. That moves on, as it was lucky on the levels that let it in.
     race_from: usize,
+    /// The return that it could lose on each level, and still fall short in no part.
+    spare_return: f64,
     pub mean_return: f64,
     /// Whether its return is below the oracle's in any part.
     pub falls_short: bool,
@@ -129,6 +133,15 @@ pub(super) struct Race<'a> {
     pub allowed: f64,
     /// A similar program's trial, from which the rest of this one is foreseen.
     pub rival: Option<&'a Trial>,
+    /// Whether it is enough to see the candidate keep up, on the first few levels, with a rival that is charged nothing.
+    pub may_glance: bool,
+}
+
+/// Why a trial was cut short.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    FellBehind,
+    KeptUp,
 }
 
 /// A trial under way. Levels may end in any order.
@@ -164,19 +177,43 @@ impl<'a> Scorer<'a> {
     }
 
     /// Takes in one level's result, and says whether to go on.
-    pub fn note(&mut self, level: usize, reward: f64, solved: bool) -> ControlFlow<()> {
+    pub fn note(&mut self, level: usize, reward: f64, solved: bool) -> ControlFlow<Cut> {
         let lost = !solved && self.standard.levels[level].must_solve;
         self.levels[level] = Some(Played { reward: reward as f32, lost });
         self.lost += usize::from(lost);
-        let Some(Race { allowed, rival }) = self.race else { return ControlFlow::Continue(()) };
+        let Some(Race { allowed, rival, may_glance }) = self.race else { return ControlFlow::Continue(()) };
         let least_charge = || {
             self.standard.loss_charge(self.lost as f64 / self.levels.len() as f64)
                 / self.standard.parts.len() as f64
         };
         if lost && self.standard.is_paired && least_charge() > allowed {
-            return ControlFlow::Break(());
+            return ControlFlow::Break(Cut::FellBehind);
         }
-        let Some(rival) = rival.filter(|rival| rival.charge > 0.0) else { return ControlFlow::Continue(()) };
+        match rival {
+            Some(rival) if rival.charge > 0.0 => self.race(rival, allowed),
+            Some(rival) if may_glance => self.glance(rival),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    fn glance(&mut self, rival: &Trial) -> ControlFlow<Cut> {
+        let wanted = (self.levels.len() / GLANCE).max(LEVELS_BETWEEN_LOOKS);
+        let known = self.levels.iter().take(wanted).skip(self.compared).take_while(|own| own.is_some());
+        let fresh = known.count();
+        self.compared += fresh;
+        if fresh == 0 || self.compared < wanted {
+            return ControlFlow::Continue(());
+        }
+        let pairs = self.levels[..wanted].iter().flatten().zip(rival.levels.iter().flatten());
+        let lead: f32 = pairs.clone().map(|(own, other)| own.reward - other.reward).sum();
+        let spare = rival.spare_return * (wanted / self.standard.parts.len()) as f64;
+        match f64::from(lead) >= -spare && pairs.into_iter().all(|(own, other)| own.lost <= other.lost) {
+            true => ControlFlow::Break(Cut::KeptUp),
+            false => ControlFlow::Continue(()),
+        }
+    }
+
+    fn race(&mut self, rival: &Trial, allowed: f64) -> ControlFlow<Cut> {
         for level in self.order().skip(self.compared) {
             let Some((own, other)) = self.levels[level].zip(rival.levels[level]) else { break };
             let (per_reward, per_level) = rival.slopes[self.standard.levels[level].part];
@@ -187,7 +224,7 @@ impl<'a> Scorer<'a> {
             if self.compared.is_multiple_of(LEVELS_BETWEEN_LOOKS)
                 && rival.charge - self.hopeful_saving() > allowed
             {
-                return ControlFlow::Break(());
+                return ControlFlow::Break(Cut::FellBehind);
             }
         }
         ControlFlow::Continue(())
@@ -205,6 +242,7 @@ impl<'a> Scorer<'a> {
         let played = || self.levels.iter().flatten().zip(levels);
         let mut trial = Trial {
             mean_return: played().map(|(own, _)| f64::from(own.reward)).sum::<f64>() / levels.len() as f64,
+            spare_return: f64::INFINITY,
             ..Trial::default()
         };
         for (index, part) in parts.iter().enumerate() {
@@ -216,7 +254,9 @@ impl<'a> Scorer<'a> {
             }
             let count = f64::max(count, 1.0);
             // Asking for a standard error to spare keeps a near tie on the right side for unseen levels.
-            let shortfall = ((squares - lead * lead / count).max(0.0).sqrt() - lead).max(0.0) / count;
+            let spare = (lead - (squares - lead * lead / count).max(0.0).sqrt()) / count;
+            let shortfall = (-spare).max(0.0);
+            trial.spare_return = trial.spare_return.min(spare);
             let lost_share = (lost / count - if *is_paired { 0.0 } else { part.failure_rate }).max(0.0);
             trial.charge +=
                 (self.standard.slope(index) * shortfall + loss_charge(lost_share)) / parts.len() as f64;

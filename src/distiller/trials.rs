@@ -6,7 +6,7 @@ use retort_envs::EnvSpec;
 use retort_policies::{Levels, RuleTable};
 
 use super::catalogue::{Catalogue, Rules};
-use super::scoring::{Race, Scorer, Standard, Trial};
+use super::scoring::{Cut, Race, Scorer, Standard, Trial};
 use super::work;
 use crate::check::Outcome;
 use crate::thrift::afford;
@@ -77,30 +77,34 @@ impl<'a> Trials<'a> {
         self.compiled.is_none() && self.env.step_budget().is_some()
     }
 
-    /// Plays the rules on every level. `None` if they drop out of the race.
+    /// Plays the rules on every level, unless a race is decided sooner.
     pub fn run(
         &self,
         rules: &Rules,
         race: Option<Race<'_>>,
         runner: &Runner,
         work: &mut u64,
-    ) -> Result<Option<Trial>, Error> {
+    ) -> Result<ControlFlow<Cut, Trial>, Error> {
         let mut scorer = Scorer::new(&self.standard, race);
         *work += work::COMPILE;
         let compiled = self.compiled.as_ref().and_then(|levels| {
             let listed = rules.try_map(&mut |question| question.listed().ok_or(())).ok()?;
-            levels.play(&RuleTable::new(&listed, &self.catalogue.sensor)?, scorer.order(), |run| {
-                *work += work::COMPILED_EPISODE + u64::from(run.steps) * work::COMPILED_STEP;
-                scorer.note(run.level, run.reward, run.solved)
-            })
+            let mut flow = ControlFlow::Continue(());
+            let played =
+                levels.play(&RuleTable::new(&listed, &self.catalogue.sensor)?, scorer.order(), |run| {
+                    *work += work::COMPILED_EPISODE + u64::from(run.steps) * work::COMPILED_STEP;
+                    flow = scorer.note(run.level, run.reward, run.solved);
+                    flow.map_break(drop)
+                });
+            played.map(|_| flow)
         });
         let flow = match compiled {
             Some(flow) => flow,
             // A candidate too tangled to compile is not worth the far slower way.
-            None if self.compiled.is_some() && race.is_some() => ControlFlow::Break(()),
+            None if self.compiled.is_some() && race.is_some() => ControlFlow::Break(Cut::FellBehind),
             None => self.play_live(rules, &mut scorer, runner, work)?,
         };
-        Ok(flow.is_continue().then(|| scorer.finish()))
+        Ok(flow.map_continue(|()| scorer.finish()))
     }
 
     fn play_live(
@@ -109,7 +113,7 @@ impl<'a> Trials<'a> {
         scorer: &mut Scorer<'_>,
         runner: &Runner,
         work: &mut u64,
-    ) -> Result<ControlFlow<()>, Error> {
+    ) -> Result<ControlFlow<Cut>, Error> {
         let (program, runner) = (self.catalogue.program(rules)?, runner.clone().threads(1));
         let (order, all_seeds): (Vec<usize>, _) = (scorer.order().collect(), self.standard.seeds());
         for levels in order.chunks(LIVE_BATCH) {
@@ -120,13 +124,11 @@ impl<'a> Trials<'a> {
                 Outcome::of,
             )?;
             *work += work::of_live_steps(self.env, runs.iter().map(|run| run.steps).sum());
-            if runs
-                .iter()
-                .zip(levels)
-                .try_for_each(|(run, &level)| scorer.note(level, run.reward, run.solved != Some(false)))
-                .is_break()
-            {
-                return Ok(ControlFlow::Break(()));
+            let mut results = runs.iter().zip(levels);
+            let flow = results
+                .try_for_each(|(run, &level)| scorer.note(level, run.reward, run.solved != Some(false)));
+            if flow.is_break() {
+                return Ok(flow);
             }
         }
         Ok(ControlFlow::Continue(()))

@@ -13,7 +13,6 @@ use super::modes::Course;
 use super::rewrite::{Value, compacted, flipped, merged, substitute, substitute_at};
 use super::sample::Sample;
 use super::work;
-
 use crate::seeds::Generator;
 
 /// The share of changes that are to modes, on a sample that is in order.

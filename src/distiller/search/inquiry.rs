@@ -2,6 +2,7 @@
 
 use super::Search;
 use crate::check::Outcome;
+use crate::distiller::aim::Aim;
 use crate::distiller::evidence::Origin;
 use crate::distiller::frontier::Candidate;
 use crate::distiller::ideas::Idea;
@@ -16,6 +17,8 @@ const FRESH_STEPS: f64 = 60_000.0;
 /// Late gains are small, so by the end the fresh levels have grown by this multiple.
 const FRESH_GROWTH: f64 = 3.0;
 const MOST_HARD_LEVELS: usize = 128;
+/// The best program's rival is the best at this share of the price.
+const RIVALS_PRICE: f64 = 0.5;
 
 impl<'a> Search<'a> {
     pub(super) fn trials(&mut self) -> Result<Option<Trials<'a>>, Error> {
@@ -57,19 +60,13 @@ impl<'a> Search<'a> {
             if let Some(teacher) = self.teacher() {
                 let mistaken =
                     teacher.audit(&self.catalogue.program(&rules)?, &mut self.rng, &mut self.work)?;
-                self.evidence.add(&mistaken, Origin::Audit, self.runner)?;
+                self.evidence.add(&mistaken, Origin::Audit);
                 found = !mistaken.is_empty();
             }
             self.evidence.note_mistakes(&rules);
             self.evidence.note_mistakes(&best.rules);
         }
-        let may_lose = self.aim.play_weight().is_some() && !best.exact && !best.trial.falls_short;
-        if let Some(teacher) = self.teacher().filter(|_| may_lose) {
-            let lost =
-                teacher.lost_levels(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-            found |= !lost.is_empty();
-            self.hard_levels.splice(..0, lost);
-        }
+        found |= self.find_lost_levels(best)?;
         if let Some((critic, oracle)) = self.problem.critic.zip(self.problem.player()) {
             let lost = critic.lost_levels(&self.catalogue.program(&best.rules)?, oracle, self.runner)?;
             found |= !lost.is_empty();
@@ -79,12 +76,35 @@ impl<'a> Search<'a> {
         Ok(found)
     }
 
+    /// The same for a more faithful rival of the best, which the final choice may prefer unless it loses levels.
+    pub(super) fn find_rivals_faults(&mut self) -> Result<bool, Error> {
+        let rival =
+            self.frontier.best(RIVALS_PRICE * self.aim.price()).filter(|_| self.aim != Aim::Brevity).cloned();
+        rival.map_or(Ok(false), |rival| self.find_lost_levels(&rival))
+    }
+
+    fn find_lost_levels(&mut self, candidate: &Candidate) -> Result<bool, Error> {
+        let Candidate { rules, exact, trial, .. } = candidate;
+        let may_lose =
+            self.aim.play_weight().is_some() && !exact && !trial.falls_short && !self.sound.contains(rules);
+        let Some(teacher) = self.teacher().filter(|_| may_lose) else { return Ok(false) };
+        let lost = teacher.lost_levels(&self.catalogue.program(rules)?, &mut self.rng, &mut self.work)?;
+        if lost.is_empty() {
+            self.sound.push(rules.clone());
+            return Ok(false);
+        }
+        self.hard_levels.splice(..0, lost);
+        self.hard_levels.truncate(MOST_HARD_LEVELS);
+        Ok(true)
+    }
+
     pub(super) fn label_runs(&mut self, best: &Candidate) -> Result<(), Error> {
         let Some(teacher) = self.teacher().filter(|_| self.distiller.uses(Idea::Relabelling)) else {
             return Ok(());
         };
         let runs =
             teacher.label_runs(&self.catalogue.program(&best.rules)?, &mut self.rng, &mut self.work)?;
-        self.evidence.add(&runs, Origin::Program(self.problem.mode), self.runner)
+        self.evidence.add(&runs, Origin::Program(self.problem.mode));
+        Ok(())
     }
 }

@@ -10,31 +10,30 @@ use super::aim::Aim;
 use super::catalogue::{Catalogue, Rules};
 use super::evidence::{Evidence, Origin};
 use super::frontier::{Candidate, Frontier};
+use super::ideas::{Distiller, Idea};
 use super::plans::{self, CHAINS};
 use super::rewrite::tidied;
 use super::round::Round;
-
-use super::ideas::{Distiller, Idea};
 use super::teacher::Teacher;
 use super::tournament::Tournament;
 use super::trials::Trials;
 use super::work;
 use crate::check::Outcome;
-
 use crate::seeds::{Generator, Purpose, generator};
 use crate::{Error, Problem, Progress, Runner};
 
 /// A chain's work in the first round, and its growth from round to round.
-const FIRST_DURATION: f64 = 130e6;
-const GROWTH: f64 = 1.2;
+const FIRST_DURATION: f64 = 55e6;
+const GROWTH: f64 = 1.3;
 /// Fresh levels take a while to make, so rounds that use them are longer.
 const LEAST_HARD_DURATION: f64 = 450e6;
 /// However small the budget, it is spread over this many rounds.
 const FEWEST_ROUNDS: f64 = 6.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
 const PATIENCE: [usize; 2] = [3, 6];
-/// One calm round is enough if so many chains that started afresh end within a test's price of a sound best.
-const CONFIRMATIONS: usize = 3;
+/// One calm round is enough if so many chains that started afresh have ended within a test's price of a sound best,
+/// in this round and that which found it.
+const CONFIRMATIONS: usize = 5;
 /// Modes are tried in this round, before rules have grown to do without them, and then in calm ones.
 const FIRST_TRY_OF_MODES: usize = 2;
 
@@ -47,6 +46,8 @@ pub(super) struct Search<'a> {
     evidence: Evidence<'a>,
     /// The oracle's episodes on levels that a good candidate once lost, the latest first.
     hard_levels: Vec<Outcome>,
+    /// Rules that lost none of the fresh levels that they were tried on.
+    sound: Vec<Rules>,
     /// The last round's, which the next may play again.
     trials: Option<Trials<'a>>,
     frontier: Frontier,
@@ -77,8 +78,9 @@ impl<'a> Search<'a> {
             catalogue,
             runner,
             aim: Aim::of(problem),
-            evidence: Evidence::new(catalogue),
+            evidence: Evidence::new(catalogue, runner),
             hard_levels: Vec::new(),
+            sound: Vec::new(),
             trials: None,
             frontier: Frontier::default(),
             lineages: Vec::from_iter(catalogue.start.clone()),
@@ -90,8 +92,8 @@ impl<'a> Search<'a> {
 
     /// Alternates searching and asking the oracle, until a plateau or the end of the budget.
     pub fn run(&mut self) -> Result<(), Error> {
-        self.evidence.add(self.problem.examples, Origin::Oracle, self.runner)?;
-        let (mut duration, mut calm) = (FIRST_DURATION, 0);
+        self.evidence.add(self.problem.examples, Origin::Oracle);
+        let (mut duration, mut calm, mut confirmed) = (FIRST_DURATION, 0, 0);
         for number in 1.. {
             let affordable = (1.0 - self.spent()).min(1.0 / FEWEST_ROUNDS) * self.budget();
             let Advance { gain, confirmations } = self.round(
@@ -114,12 +116,16 @@ impl<'a> Search<'a> {
             if spent >= 1.0 || is_past(self.deadline) {
                 break;
             }
-            calm = if self.aim.is_calm(gain) { calm + 1 } else { 0 };
+            (calm, confirmed) = if self.aim.is_calm(gain) { (calm + 1, confirmed) } else { (0, 0) };
+            confirmed += confirmations;
             let is_settled = self.aim == Aim::Brevity
                 || best.trial.charge == 0.0 && (best.exact || self.nearly_exact().is_none());
             let is_sound = !self.find_faults(&best)?;
-            let is_confirmed =
-                confirmations >= CONFIRMATIONS && self.aim != Aim::Brevity && self.nearly_exact().is_none();
+            let has_faulty_rival = is_sound && self.find_rivals_faults()?;
+            let is_confirmed = !has_faulty_rival
+                && confirmed >= CONFIRMATIONS
+                && self.aim != Aim::Brevity
+                && self.nearly_exact().is_none();
             let patience = match is_settled && is_sound {
                 true if is_confirmed => 1,
                 plays_as_well => PATIENCE[usize::from(!plays_as_well)],
@@ -208,8 +214,8 @@ impl<'a> Search<'a> {
         self.lineages.retain(can_judge);
         let known = self.frontier.candidates().map(|known| &known.rules).filter(|rules| can_judge(rules));
         let known: Vec<&Rules> = self.lineages.iter().chain(known).collect();
-        let (mut known, mut frontier) = (round.judge(&known, &mut self.work)?, Frontier::default());
-        known.iter().for_each(|candidate| frontier.offer(candidate));
+        let mut known = round.judge(&known, &mut self.work)?;
+        let mut frontier = Frontier::from_iter(&known);
         known.truncate(self.lineages.len());
         let best_score =
             |frontier: &Frontier| frontier.best(price).map_or(f64::NEG_INFINITY, |best| best.score(price));

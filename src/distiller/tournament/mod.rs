@@ -135,7 +135,8 @@ impl Tournament<'_, '_> {
                 &mut self.work,
             )?);
         }
-        self.evidence.add(&runs, Origin::Program(self.problem.mode), self.teacher.runner)
+        self.evidence.add(&runs, Origin::Program(self.problem.mode));
+        Ok(())
     }
 
     /// Gives more levels to the most hopeful entrant, until the work is spent or none could beat one that has played all.

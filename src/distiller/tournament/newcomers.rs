@@ -26,8 +26,7 @@ pub(super) struct Ladder(pub Vec<Rules>);
 
 impl Ladder {
     pub fn of<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> Self {
-        let mut all = Frontier::default();
-        candidates.for_each(|candidate| all.offer(candidate));
+        let all = Frontier::from_iter(candidates);
         Self(PRICES.iter().filter_map(|&price| Some(all.best(price)?.rules.clone())).collect())
     }
 
