@@ -72,39 +72,44 @@ pub(super) fn validate(
         None => (vec![true; runs.len()], false),
     };
 
+    let contenders = contenders(problem, programs, &keeps_up, runner)?;
+    // Where no program matches the oracle, lost levels are common and already count in the return.
+    choose(problem, &mut finalists, &contenders, Seeds::listed(&seeds), matches_oracle, runner)?;
+    finalists.sort_by_key(|finalist| finalist.program.size());
+    Ok(finalists)
+}
+
+/// Marks the contender of most merit.
+///
+/// Each further figure is dear and can only lower a merit, so it is measured for whichever contender then leads.
+fn choose(
+    problem: &Problem<'_>,
+    finalists: &mut [Finalist],
+    contenders: &[usize],
+    seeds: Seeds<'_>,
+    charges_for_losses: bool,
+    runner: &Runner,
+) -> Result<(), Error> {
     let wider = Seeds::for_fitting(&mut generator(Purpose::Stress, problem.seed), Losses::LEVELS);
-    let price = price(problem.examples);
-    let live = problem.env.zip(problem.player());
-    let mut contenders = Vec::from_iter(
-        contenders(problem, programs, &keeps_up, runner)?.into_iter().map(|index| (index, None)),
-    );
-    // Each further figure is dear and can only lower a merit, so it is measured for whichever contender leads.
+    let (price, mut lost_shares) = (price(problem.examples), vec![None; finalists.len()]);
     loop {
-        let merit = |&(index, lost_share): &(usize, Option<f64>)| {
-            finalists[index].merit(price, lost_share.unwrap_or(0.0))
-        };
-        let leader =
-            contenders.iter_mut().rev().max_by(|first, second| merit(first).total_cmp(&merit(second)));
-        let Some((index, lost_share)) = leader else { break };
-        let finalist = &mut finalists[*index];
-        match live {
-            Some((env, oracle)) if finalist.on_program_runs.is_none() => {
-                let seeds = Seeds::listed(&seeds);
-                finalist.on_program_runs =
-                    Some(agreement_on_own_runs(&finalist.program, env, oracle, seeds, runner)?);
+        let merit = |index: &usize| finalists[*index].merit(price, lost_shares[*index].unwrap_or(0.0));
+        let leader = contenders.iter().rev().max_by(|first, second| merit(first).total_cmp(&merit(second)));
+        let Some(&leader) = leader else { return Ok(()) };
+        let Finalist { program, on_program_runs, chosen, .. } = &mut finalists[leader];
+        match problem.env.zip(problem.player()) {
+            Some((env, oracle)) if on_program_runs.is_none() => {
+                *on_program_runs = Some(agreement_on_own_runs(program, env, oracle, seeds, runner)?);
             }
-            // Where no program matches the oracle, lost levels are common and already count in the return.
-            Some((env, oracle)) if matches_oracle && lost_share.is_none() => {
-                *lost_share = Some(Losses::find(env, oracle, &finalist.program, wider, runner)?.share);
+            Some((env, oracle)) if charges_for_losses && lost_shares[leader].is_none() => {
+                lost_shares[leader] = Some(Losses::find(env, oracle, program, wider, runner)?.share);
             }
             _ => {
-                finalist.chosen = true;
-                break;
+                *chosen = true;
+                return Ok(());
             }
         }
     }
-    finalists.sort_by_key(|finalist| finalist.program.size());
-    Ok(finalists)
 }
 
 /// The first few programs of the best class: those that pass a critic's proofs, and then those that keep up.

@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::catalogue::Rules;
 use super::edits::Editor;
 use super::frontier::{Candidate, Frontier};
-use super::scoring::{Cut, Race, Trial};
+use super::scoring::{EarlyEnd, Race, Trial};
 use super::trials::Trials;
 use super::work;
 use crate::{Error, Runner};
@@ -68,7 +68,7 @@ impl Chain<'_> {
                 };
                 match trials.run(&next.rules, Some(race), self.runner, &mut self.editor.work)? {
                     Continue(trial) if trial.charge <= race.allowed => next.trial = trial,
-                    Break(Cut::KeptUp) => {
+                    Break(EarlyEnd::KeptUp) => {
                         current = Candidate { trial: current.trial, ..next };
                         continue;
                     }

@@ -38,6 +38,7 @@ const MOST_ATOMS: usize = 4096;
 /// The steps looked at to learn which atoms tell steps apart, and those of the episodes that they are taken from.
 const SURVEYED: usize = 16_384;
 const SENSED: usize = 6 * SURVEYED;
+const SENSED_RUN: usize = 32;
 /// An atom that nearly always holds says too little to be worth a place. `ever` has the lower bar.
 const ALMOST_ALWAYS: [f64; 2] = [0.995, 0.9];
 
@@ -197,7 +198,8 @@ fn telling(
     let sensor = Sensor::new(vocabulary, spaces, offered.iter().map(|(atom, _)| atom.clone()).collect())?;
 
     let total = examples.iter().map(Episode::steps).sum::<usize>();
-    let sensed_episodes = examples.iter().step_by(total.div_ceil(SENSED));
+    // In runs, because the environments of a mixture take turns.
+    let sensed_episodes = examples.chunks(SENSED_RUN).step_by(total.div_ceil(SENSED)).flatten();
     let stride = sensed_episodes.clone().map(Episode::steps).sum::<usize>().div_ceil(SURVEYED);
     let survey = runner
         .map_surely(&Vec::from_iter(sensed_episodes.enumerate()), |&(index, episode)| {

@@ -139,7 +139,7 @@ pub(super) struct Race<'a> {
 
 /// Why a trial was cut short.
 #[derive(Clone, Copy)]
-pub(super) enum Cut {
+pub(super) enum EarlyEnd {
     FellBehind,
     KeptUp,
 }
@@ -177,7 +177,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// Takes in one level's result, and says whether to go on.
-    pub fn note(&mut self, level: usize, reward: f64, solved: bool) -> ControlFlow<Cut> {
+    pub fn note(&mut self, level: usize, reward: f64, solved: bool) -> ControlFlow<EarlyEnd> {
         let lost = !solved && self.standard.levels[level].must_solve;
         self.levels[level] = Some(Played { reward: reward as f32, lost });
         self.lost += usize::from(lost);
@@ -187,7 +187,7 @@ impl<'a> Scorer<'a> {
                 / self.standard.parts.len() as f64
         };
         if lost && self.standard.is_paired && least_charge() > allowed {
-            return ControlFlow::Break(Cut::FellBehind);
+            return ControlFlow::Break(EarlyEnd::FellBehind);
         }
         match rival {
             Some(rival) if rival.charge > 0.0 => self.race(rival, allowed),
@@ -196,7 +196,7 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    fn glance(&mut self, rival: &Trial) -> ControlFlow<Cut> {
+    fn glance(&mut self, rival: &Trial) -> ControlFlow<EarlyEnd> {
         let wanted = (self.levels.len() / GLANCE).max(LEVELS_BETWEEN_LOOKS);
         let known = self.levels.iter().take(wanted).skip(self.compared).take_while(|own| own.is_some());
         let fresh = known.count();
@@ -208,12 +208,12 @@ impl<'a> Scorer<'a> {
         let lead: f32 = pairs.clone().map(|(own, other)| own.reward - other.reward).sum();
         let spare = rival.spare_return * (wanted / self.standard.parts.len()) as f64;
         match f64::from(lead) >= -spare && pairs.into_iter().all(|(own, other)| own.lost <= other.lost) {
-            true => ControlFlow::Break(Cut::KeptUp),
+            true => ControlFlow::Break(EarlyEnd::KeptUp),
             false => ControlFlow::Continue(()),
         }
     }
 
-    fn race(&mut self, rival: &Trial, allowed: f64) -> ControlFlow<Cut> {
+    fn race(&mut self, rival: &Trial, allowed: f64) -> ControlFlow<EarlyEnd> {
         for level in self.order().skip(self.compared) {
             let Some((own, other)) = self.levels[level].zip(rival.levels[level]) else { break };
             let (per_reward, per_level) = rival.slopes[self.standard.levels[level].part];
@@ -224,7 +224,7 @@ impl<'a> Scorer<'a> {
             if self.compared.is_multiple_of(LEVELS_BETWEEN_LOOKS)
                 && rival.charge - self.hopeful_saving() > allowed
             {
-                return ControlFlow::Break(Cut::FellBehind);
+                return ControlFlow::Break(EarlyEnd::FellBehind);
             }
         }
         ControlFlow::Continue(())
@@ -270,5 +270,38 @@ impl<'a> Scorer<'a> {
         let race_from =
             if trial.falls_short { (self.first + levels.len() * 5 / 13) % levels.len() } else { 0 };
         Trial { levels: self.levels, race_from, ..trial }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many of 400 levels a candidate plays in a glance at a rival that leads the oracle by 0.1, and why no more.
+    fn glanced(reward: f64, lost_level: Option<usize>) -> Option<(usize, EarlyEnd)> {
+        let env = retort_envs::make("MultiGrid-PerfectMazeSmall-v0", &[]).unwrap();
+        let oracle = Vec::from_iter((0..400).map(|seed| Outcome {
+            seed,
+            start: seed,
+            steps: 9,
+            reward: 0.5,
+            solved: Some(true),
+        }));
+        let standard = Standard::paired(&env, &oracle, 1.0);
+        let mut rival = Scorer::new(&standard, None);
+        assert!((0..400).all(|level| rival.note(level, 0.6, true).is_continue()));
+        let rival = rival.finish();
+        let mut scorer =
+            Scorer::new(&standard, Some(Race { allowed: 0.001, rival: Some(&rival), may_glance: true }));
+        (0..400).find_map(|level| {
+            Some((level + 1, scorer.note(level, reward, lost_level != Some(level)).break_value()?))
+        })
+    }
+
+    #[test]
+    fn a_glance_passes_only_a_candidate_that_keeps_up() {
+        assert!(matches!(glanced(0.55, None), Some((50, EarlyEnd::KeptUp))));
+        assert!(matches!(glanced(0.6, Some(20)), Some((21, EarlyEnd::FellBehind))));
+        assert!(glanced(0.45, None).is_none());
     }
 }

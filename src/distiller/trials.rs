@@ -6,7 +6,7 @@ use retort_envs::EnvSpec;
 use retort_policies::{Levels, RuleTable};
 
 use super::catalogue::{Catalogue, Rules};
-use super::scoring::{Cut, Race, Scorer, Standard, Trial};
+use super::scoring::{EarlyEnd, Race, Scorer, Standard, Trial};
 use super::work;
 use crate::check::Outcome;
 use crate::thrift::afford;
@@ -84,7 +84,7 @@ impl<'a> Trials<'a> {
         race: Option<Race<'_>>,
         runner: &Runner,
         work: &mut u64,
-    ) -> Result<ControlFlow<Cut, Trial>, Error> {
+    ) -> Result<ControlFlow<EarlyEnd, Trial>, Error> {
         let mut scorer = Scorer::new(&self.standard, race);
         *work += work::COMPILE;
         let compiled = self.compiled.as_ref().and_then(|levels| {
@@ -101,7 +101,7 @@ impl<'a> Trials<'a> {
         let flow = match compiled {
             Some(flow) => flow,
             // A candidate too tangled to compile is not worth the far slower way.
-            None if self.compiled.is_some() && race.is_some() => ControlFlow::Break(Cut::FellBehind),
+            None if self.compiled.is_some() && race.is_some() => ControlFlow::Break(EarlyEnd::FellBehind),
             None => self.play_live(rules, &mut scorer, runner, work)?,
         };
         Ok(flow.map_continue(|()| scorer.finish()))
@@ -113,7 +113,7 @@ impl<'a> Trials<'a> {
         scorer: &mut Scorer<'_>,
         runner: &Runner,
         work: &mut u64,
-    ) -> Result<ControlFlow<Cut>, Error> {
+    ) -> Result<ControlFlow<EarlyEnd>, Error> {
         let (program, runner) = (self.catalogue.program(rules)?, runner.clone().threads(1));
         let (order, all_seeds): (Vec<usize>, _) = (scorer.order().collect(), self.standard.seeds());
         for levels in order.chunks(LIVE_BATCH) {

@@ -78,8 +78,9 @@ impl<'a> Search<'a> {
 
     /// The same for a more faithful rival of the best, which the final choice may prefer unless it loses levels.
     pub(super) fn find_rivals_faults(&mut self) -> Result<bool, Error> {
-        let rival =
-            self.frontier.best(RIVALS_PRICE * self.aim.price()).filter(|_| self.aim != Aim::Brevity).cloned();
+        let is_worth_it =
+            self.aim != Aim::Brevity && self.problem.env.is_some_and(|env| env.step_budget().is_none());
+        let rival = self.frontier.best(RIVALS_PRICE * self.aim.price()).filter(|_| is_worth_it).cloned();
         rival.map_or(Ok(false), |rival| self.find_lost_levels(&rival))
     }
 

@@ -25,8 +25,9 @@ use crate::{Error, Problem, Progress, Runner};
 /// A chain's work in the first round, and its growth from round to round.
 const FIRST_DURATION: f64 = 55e6;
 const GROWTH: f64 = 1.3;
-/// Fresh levels take a while to make, so rounds that use them are longer.
+/// Fresh levels take a while to make, so rounds that use them are longer, and grow more slowly.
 const LEAST_HARD_DURATION: f64 = 450e6;
+const HARD_GROWTH: f64 = 1.2;
 /// However small the budget, it is spread over this many rounds.
 const FEWEST_ROUNDS: f64 = 6.0;
 /// The calm rounds that make a plateau, when the best program plays as well as the oracle and when not.
@@ -140,7 +141,10 @@ impl<'a> Search<'a> {
             {
                 return self.hold_tournament(teacher, number + 1);
             }
-            duration = (duration * GROWTH).max(if self.is_hard() { LEAST_HARD_DURATION } else { 0.0 });
+            duration = match self.is_hard() {
+                true => (duration * HARD_GROWTH).max(LEAST_HARD_DURATION),
+                false => duration * GROWTH,
+            };
         }
         Ok(())
     }
