@@ -9,11 +9,11 @@ use crate::support::*;
 
 #[test]
 fn a_round_trip_through_minari_gives_the_same_bytes() {
-    let (folder, runner, fetch) = (Folder::new(), Runner::new(), env("MiniGrid-Fetch-5x5-N2-v0"));
+    let (folder, runner, fetch) = (Folder::new(), Runner::new().threads(2), env("MiniGrid-Fetch-5x5-N2-v0"));
     let noise = [0, 1, 2, 3, u64::MAX].map(|seed| mixed_episode(seed, 9));
     for original in [
         write(&folder.path("noise"), &mixed_header(), &noise),
-        write(&folder.path("grid"), &Header::new(&fetch, random()), &play(&fetch, random(), seeds(0, 12))),
+        write(&folder.path("grid"), &Header::new(&fetch, random()), &play(&fetch, random(), seeds(0, 300))),
     ] {
         let [exported, back] = ["minari", "back"].map(|extension| original.path().with_extension(extension));
         original.export_minari(&exported, None, &runner).unwrap();

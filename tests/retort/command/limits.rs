@@ -3,6 +3,8 @@
 use std::fs::{self, File};
 use std::process::Command;
 
+use serde_json::{Value, json};
+
 use super::Folder;
 
 const LIBRARY: &str = include_str!("../paper/samples/library.toml");
@@ -147,9 +149,8 @@ fn levels_descriptions_and_traces() {
 fn a_dataset_whose_header_claims_absurd_sizes() {
     let (folder, sample) = (Folder::new(), include_bytes!("../../dataset/samples/mixed.retort"));
     let length = u32::from_le_bytes(sample[32..36].try_into().unwrap()) as usize;
-    let header: serde_json::Value =
-        serde_json::from_slice(&zstd::decode_all(&sample[48..][..length]).unwrap()).unwrap();
-    let edited = |pointer: &str, value: serde_json::Value| {
+    let header: Value = serde_json::from_slice(&zstd::decode_all(&sample[48..][..length]).unwrap()).unwrap();
+    let edited = |pointer: &str, value: Value| {
         let mut header = header.clone();
         *header.pointer_mut(pointer).unwrap() = value;
         let frame = zstd::bulk::compress(header.to_string().as_bytes(), 1).unwrap();
@@ -191,6 +192,50 @@ fn numbers_in_options_and_keywords() {
         ("learn --oracle follower.policy --episodes 1 --max-length HUGE", "5 to 1000 steps"),
     ] {
         folder.refuses(&line.replace("HUGE", HUGE), cause);
+    }
+}
+
+#[cfg(feature = "train")]
+#[test]
+fn numbers_and_checkpoints_for_training() {
+    let folder = Folder::new();
+    File::create(folder.0.path().join("a.checkpoint")).unwrap().set_len(9 << 30).unwrap();
+    for (line, cause) in [
+        ("ppo --env MAZE --out a.onnx --steps 1125899906842625", "1 to 2^50"),
+        ("accel --out a.onnx --lanes HUGE --horizon HUGE", "1 to 2^20"),
+        ("accel --out a.onnx --levels HUGE", "1 to 1,000,000 levels"),
+        ("accel --out a.onnx --edits 1001", "0 to 1,000"),
+        ("accel --out a.onnx --resume", "limit of 8192 MiB"),
+        ("t5 --width 1048576", "up to 1024"),
+    ] {
+        folder.refuses(&format!("train {}", line.replace("HUGE", HUGE)), cause);
+    }
+}
+
+#[test]
+fn exchange_with_minari() {
+    let folder = Folder::new();
+    let record =
+        "record --oracle spinner.policy --env MiniGrid-Empty-5x5-v0 --env-arg max_steps=1 --episodes";
+    folder.run(&format!("{record} 270000 --out many"), 0);
+    folder.refuses("dataset export many --to minari --out many-v0", "the limit is 4 GiB");
+
+    folder.run(&format!("{record} 1 --out one"), 0);
+    folder.run("dataset export one --to minari --out one-v0", 0);
+    let metadata: Value = folder.read("one-v0/data/metadata.json").parse().unwrap();
+    let discrete = |values: u64| json!({"type": "Discrete", "n": values});
+    for (key, space, cause) in [
+        ("action_space", discrete(1 << 40), "n at most 65536"),
+        ("observation_space", json!({"subspaces": vec![discrete(65_536); 1000]}), "over 1048576 values"),
+    ] {
+        let mut edited = metadata.clone();
+        edited[key] = space.to_string().into();
+        folder.refuses_file(
+            "one-v0/data/metadata.json",
+            edited.to_string(),
+            "dataset import one-v0 --out back",
+            cause,
+        );
     }
 }
 

@@ -60,3 +60,13 @@ fn learn_draws_every_run_and_its_library_serves_the_other_commands() {
     let (out, _) = folder.run(&format!("{distill} --library mine/library.toml"), 0);
     assert!(out.starts_with("let not_wall_right_and_after_forward = "), "{out}");
 }
+
+#[test]
+fn dreams_are_written_in_the_same_order_at_any_thread_count() {
+    let folder = Folder::new();
+    let [alone, shared] = [1, 3].map(|threads| {
+        folder.run(&format!("dream --count 9000 --threads {threads} --out dreams.jsonl"), 0);
+        folder.read("dreams.jsonl")
+    });
+    assert!(alone == shared && alone.lines().count() == 9000);
+}
