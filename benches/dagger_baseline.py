@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import statistics
 import tempfile
 import time
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from sklearn.tree import DecisionTreeClassifier
 from timing import run
 
 ROUNDS, EPISODES, SIZE, MOST_TESTS = 10, 200, 21, 16
+SEEDS = range(0, 5000, 1000)
 
 
 class PerfectMaze(MiniGridEnv):
@@ -155,12 +157,16 @@ def main() -> None:
     parser.add_argument("retort", type=Path, help="the release build of the command")
     retort = parser.parse_args().retort
 
-    seconds, megabytes, figures = distill(retort)
-    print(f"retort, {seconds:.1f} s, {megabytes:.0f} MB: {figures}", flush=True)
+    # A search takes two rounds or three, as its seed has it.
+    runs = [distill(retort, "--seed", str(seed)) for seed in SEEDS]
+    for seed, (seconds, megabytes, figures) in zip(SEEDS, runs, strict=True):
+        print(f"retort, seed {seed}, {seconds:.2f} s, {megabytes:.0f} MB: {figures}", flush=True)
+    fastest, *_, slowest = times = sorted(seconds for seconds, _, _ in runs)
     capped = (distill(retort, "--time-limit", str(2**power / 4)) for power in range(6))
     retort_met = next((seconds for seconds, _, figures in capped if figures.meets_targets()), None)
     baseline_seconds, baseline_met = dagger()
-    print(f"retort is {baseline_seconds / seconds:.1f} times as fast")
+    usual, least, most = (baseline_seconds / own for own in (statistics.median(times), slowest, fastest))
+    print(f"retort is {usual:.1f} times as fast at the median, and {least:.1f} to {most:.1f} times by seed")
     for name, met in [("retort", retort_met), ("the baseline", baseline_met)]:
         print(
             f"{name} first meets the targets after {met:.1f} s" if met else f"{name} never meets the targets"
