@@ -226,7 +226,7 @@ fn a_stopped_proof_has_no_result() {
 #[test]
 fn counterexamples_mend_a_flaw_that_distillation_would_copy() {
     let maze = maze("size=7");
-    let flawed = program(&maze, &format!("if step > 36 -> left {}", brute_force::FOLLOWER));
+    let flawed = program(&maze, &format!("if step > 30 -> left {}", brute_force::FOLLOWER));
     let distil =
         |verifies| Distill::new(&maze, &flawed).effort(0.03).verify(verifies).run(&Runner::new()).unwrap();
     let (copied, mended) = (distil(false), distil(true));
