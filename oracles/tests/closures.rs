@@ -1,5 +1,7 @@
 //! Oracles made from closures, and the random one.
 
+use std::assert_matches;
+
 use retort_envs::{ActionSpace, BoxSpace, ObservationSpace, Observations, Spaces};
 use retort_oracles::{
     Actor, Choices, Cue, Oracle, OracleError, Random, ScoreKind, Turn, from_factory, from_fn, from_scores,
@@ -29,7 +31,7 @@ fn first_step(oracle: &dyn Oracle, x: f64) -> Result<Choices, OracleError> {
 fn a_closure_reads_the_observation() {
     let oracle = from_fn("floor", |seen| seen.number("x").map(|x| x as usize));
     assert_eq!(first_step(&oracle, 2.5).unwrap(), Choices { actions: vec![2], scores: Vec::new() });
-    assert!(matches!(first_step(&oracle, 4.0), Err(OracleError::InvalidAction { action: 4, count: 4, .. })));
+    assert_matches!(first_step(&oracle, 4.0), Err(OracleError::InvalidAction { action: 4, count: 4, .. }));
 }
 
 #[test]
@@ -76,13 +78,13 @@ fn a_factory_gives_each_episode_its_own_memory_of_the_actions_really_taken() {
 #[test]
 fn turns_that_break_the_contract_are_an_error() {
     let mut actor = Random.actor(&spaces(), 1).unwrap();
-    assert!(matches!(act(&mut *actor, &[(1, START)], 0.0), Err(OracleError::InvalidTurns(_))));
+    assert_matches!(act(&mut *actor, &[(1, START)], 0.0), Err(OracleError::InvalidTurns(_)));
     let unobserved = actor.act(
         &[Turn { slot: 0, cue: START }],
         &Observations::new(&spaces().observation),
         &mut Choices::default(),
     );
-    assert!(matches!(unobserved, Err(OracleError::InvalidTurns(_))));
+    assert_matches!(unobserved, Err(OracleError::InvalidTurns(_)));
 }
 
 #[test]

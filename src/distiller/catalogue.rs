@@ -211,11 +211,12 @@ fn telling(
         .concat();
     let rows: Vec<&[u64]> = survey.chunks_exact(sensor.width()).cycle().take(SURVEYED).collect();
     let (columns, mut seen) = (BitColumns::new(&sensor, &rows).read(sensor.readings()), HashSet::default());
-    let kept =
-        offered.into_iter().zip(columns.chunks_exact(SURVEYED / 64)).filter(|((atom, is_plain), column)| {
+    let kept = offered.into_iter().zip(columns.as_chunks::<{ SURVEYED / 64 }>().0).filter(
+        |((atom, is_plain), column)| {
             let share = f64::from(column.iter().map(|word| word.count_ones()).sum::<u32>()) / SURVEYED as f64;
             let varies = share > 0.0 && share < ALMOST_ALWAYS[usize::from(matches!(atom, Atom::Ever(_)))];
             (seen.insert(*column) && varies) || *is_plain
-        });
+        },
+    );
     Ok(kept.map(|((atom, _), _)| atom).take(MOST_ATOMS).collect())
 }

@@ -15,9 +15,9 @@ impl BitColumns {
     pub fn new(sensor: &Sensor, rows: &[&[u64]]) -> Self {
         let words = rows.len() / 64;
         let mut by_bit = vec![0; 64 * sensor.width() * words];
-        for (word, rows) in rows.chunks_exact(64).enumerate() {
+        for (word, rows) in rows.as_chunks::<64>().0.iter().enumerate() {
             for part in 0..sensor.width() {
-                let mut tile: Tile = std::array::from_fn(|row| rows[row][part]);
+                let mut tile: Tile = rows.map(|row| row[part]);
                 bits::transpose(&mut tile);
                 tile.into_iter()
                     .enumerate()

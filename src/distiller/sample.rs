@@ -51,7 +51,7 @@ struct Group {
 impl Group {
     fn new(columns: Vec<u64>) -> Self {
         let mut tiles = vec![[0; 64]; WORDS];
-        for (atom, column) in columns.chunks_exact(WORDS).enumerate() {
+        for (atom, column) in columns.as_chunks::<WORDS>().0.iter().enumerate() {
             tiles.iter_mut().zip(column).for_each(|(tile, &word)| tile[atom] = word);
         }
         Self { columns, tiles }
@@ -184,7 +184,7 @@ impl Sample {
                 sums.push((sum, self.sum_column(sum)));
             }
         }
-        for (index, block) in right.chunks_exact_mut(BLOCK).enumerate() {
+        for (index, block) in right.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
             Pass { sample: self, start: index * BLOCK, hole, in_mode, sums: &sums, right_for }
                 .decide(rules, block);
         }

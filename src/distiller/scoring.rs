@@ -138,7 +138,7 @@ pub(super) struct Race<'a> {
 }
 
 /// Why a trial was cut short.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum EarlyEnd {
     FellBehind,
     KeptUp,
@@ -275,6 +275,8 @@ impl<'a> Scorer<'a> {
 
 #[cfg(test)]
 mod tests {
+    use std::assert_matches;
+
     use super::*;
 
     /// How many of 400 levels a candidate plays in a glance at a rival that leads the oracle by 0.1, and why no more.
@@ -300,8 +302,8 @@ mod tests {
 
     #[test]
     fn a_glance_passes_only_a_candidate_that_keeps_up() {
-        assert!(matches!(glanced(0.55, None), Some((50, EarlyEnd::KeptUp))));
-        assert!(matches!(glanced(0.6, Some(20)), Some((21, EarlyEnd::FellBehind))));
+        assert_matches!(glanced(0.55, None), Some((50, EarlyEnd::KeptUp)));
+        assert_matches!(glanced(0.6, Some(20)), Some((21, EarlyEnd::FellBehind)));
         assert!(glanced(0.45, None).is_none());
     }
 }

@@ -23,7 +23,7 @@ impl Imitation<'_> {
             let file = |extension: &str| folder.join(&name).with_extension(extension);
             let mut writer = DatasetWriter::create(file("retort"), &header)?;
             // The seed would replay the episode from its start, which is not where a later task begins.
-            writer.push_with_seed(&task.steps, Some(task.steps.seed).filter(|_| task.start == 0))?;
+            writer.push_with_seed(&task.steps, (task.start == 0).then_some(task.steps.seed))?;
             writer.finish()?;
             if let Some((body, program)) = solution.programs.first() {
                 let source = format!("{}, episode {} from step {}", header.oracle, task.episode, task.start);

@@ -31,7 +31,7 @@ pub(super) fn named(program: &Program, functions: &[Arc<Function>]) -> Program {
             term.walk(&mut |part| {
                 is_piece &= !matches!(part.head, Head::Parameter(at) if types[at] == Some(Type::Bool))
             });
-            let name = Some(function.name.as_str()).filter(|_| function.arity == 0 && *term == function.body);
+            let name = (function.arity == 0 && *term == function.body).then_some(function.name.as_str());
             pieces.extend(is_piece.then(|| (corpus.add(&canonical(term.clone())), name)));
         });
     }

@@ -1,5 +1,7 @@
 //! Recording, appending and merging.
 
+use std::assert_matches;
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use retort_rl::envs::Observation;
@@ -119,8 +121,8 @@ fn a_stopped_recording_keeps_its_finished_episodes() {
         0
     });
     let result = Record::new(&maze, Player::greedy(&spinner)).create(folder.path("d"), seeds(0, 50), &runner);
-    assert!(matches!(result, Err(Error::Stopped)));
-    assert_eq!(Dataset::open(folder.path("d")).unwrap().seed_ranges(), [0..=2]);
+    assert_matches!(result, Err(Error::Stopped));
+    assert_eq!(Dataset::open(folder.path("d")).unwrap().seed_ranges(), [RangeInclusive::new(0, 2)]);
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn two_writers_cannot_share_a_file() {
     let mut second = DatasetWriter::append(&path, &header).unwrap();
     assert_refused(DatasetWriter::append(&path, &header), "another writer has it open");
     second.push(&mixed_episode(1, 3)).unwrap();
-    assert_eq!(second.finish().unwrap().seed_ranges(), [0..=1]);
+    assert_eq!(second.finish().unwrap().seed_ranges(), [RangeInclusive::new(0, 1)]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Figures over many episodes.
 
+use std::assert_matches;
+
 use retort_rl::envs::{self, EnvSpec};
 use retort_rl::{Check, Error, Explain, Runner, Side};
 
@@ -64,7 +66,7 @@ fn stopping_writes_nothing() {
     runner.stop().request();
     for name in ["a.html", "a.png", "a.gif", "a.txt"] {
         let result = Explain::new(&policy(&env, FOLLOWER), &env).save(&folder.path().join(name), &runner);
-        assert!(matches!(result, Err(Error::Stopped)), "{name}");
+        assert_matches!(result, Err(Error::Stopped), "{name}");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }

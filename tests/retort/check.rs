@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use retort_rl::oracles::{ScoreKind, from_scores};
 use retort_rl::{ActionMode, Actions, Check, Error, Report, Runner};
 
@@ -82,5 +84,5 @@ fn an_expected_return_confirms_a_binding_or_refutes_it() {
     let unconfirmed = run(None).unwrap();
     assert!(unconfirmed.to_string().contains("binding is unconfirmed"));
     assert_eq!(run(Some(unconfirmed.oracle.mean_return)).unwrap().binding_confirmed, Some(true));
-    assert!(matches!(run(Some(0.5)), Err(Error::UnexpectedReturn { .. })));
+    assert_matches!(run(Some(0.5)), Err(Error::UnexpectedReturn { .. }));
 }

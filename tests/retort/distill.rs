@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use retort_rl::oracles::{OnnxOracle, from_fn};
@@ -140,8 +141,8 @@ fn return_comes_before_agreement_with_users_own_synthesizer_and_library() {
     );
     let [_, chosen, freezing] = &distilled.finalists[..] else { panic!() };
     assert!(chosen.chosen && freezing.on_oracle_runs > chosen.on_oracle_runs);
-    assert!(matches!(
+    assert_matches!(
         Distill::new(&env, &oracle).synthesizer(&Fixed(Vec::new())).run(&Runner::new()),
         Err(Error::NoProgram)
-    ));
+    );
 }

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use retort_rl::envs::{Observation, Observations, Spaces};
@@ -138,7 +139,7 @@ fn faults_are_errors_and_end_the_rollout() {
     );
     let stopped = Runner::new();
     stopped.stop().request();
-    assert!(matches!(play(Player::greedy(&Random), &stopped), Error::Stopped));
+    assert_matches!(play(Player::greedy(&Random), &stopped), Error::Stopped);
 }
 
 #[test]

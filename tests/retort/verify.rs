@@ -3,6 +3,7 @@
 #[path = "../../benches/verify/brute_force.rs"]
 mod brute_force;
 
+use std::assert_matches;
 use std::collections::BTreeSet;
 
 use brute_force::{brute_force, random_program, steps_to_goal};
@@ -220,7 +221,7 @@ fn a_mixture_is_as_good_as_its_worst_part() {
 fn a_stopped_proof_has_no_result() {
     let (maze, runner) = (maze("size=11"), Runner::new());
     runner.stop().request();
-    assert!(matches!(Verify::new(&maze).run(&program(&maze, FOLLOWER), &runner), Err(Error::Stopped)));
+    assert_matches!(Verify::new(&maze).run(&program(&maze, FOLLOWER), &runner), Err(Error::Stopped));
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub fn read_checkpoint(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn seal(contents: &impl Serialize) -> Result<Vec<u8>, TrainError> {
-    let body = postcard::to_allocvec(contents).map_err(|error| fault(format!("cannot be made: {error}")))?;
+    let body = postcard::to_vec(contents).map_err(|error| fault(format!("cannot be made: {error}")))?;
     Ok([SIGNATURE, &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat())
 }
 

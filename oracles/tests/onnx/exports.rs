@@ -1,5 +1,6 @@
 //! PyTorch's exports, held to traces that PyTorch computed.
 
+use std::assert_matches;
 use std::fs;
 
 use retort_oracles::{OnnxOracle, Oracle, OracleError};
@@ -17,7 +18,7 @@ macro_rules! binds_alone {
         fn $test() {
             let oracle = traced($model, $trace, "").unwrap_or_else(|error| panic!("{error}"));
             assert!(oracle.wiring().unwrap().confirmed);
-            assert!(matches!(oracle.batch_size(), $batch), "{oracle:?}");
+            assert_matches!(oracle.batch_size(), $batch, "{oracle:?}");
         }
     )*};
 }

@@ -1,5 +1,6 @@
 //! Missing, damaged and mismatched models.
 
+use std::assert_matches;
 use std::fs;
 
 use retort_oracles::{OnnxOracle, Oracle, OracleError};
@@ -16,7 +17,7 @@ fn load(bytes: &[u8]) -> Result<OnnxOracle, OracleError> {
 
 #[test]
 fn a_file_that_is_not_a_model_is_named_with_the_cause() {
-    assert!(matches!(OnnxOracle::load(&fixture("absent.onnx"), &maze()), Err(OracleError::Read { .. })));
+    assert_matches!(OnnxOracle::load(&fixture("absent.onnx"), &maze()), Err(OracleError::Read { .. }));
     assert_refused(OnnxOracle::load(&fixture("absent.onnx"), &maze()), &["cannot read", "absent.onnx"]);
     assert_refused(OnnxOracle::load(&fixture(""), &maze()), &["not a regular file"]);
     assert_refused(load(b""), &["agent.onnx", "empty"]);

@@ -1,5 +1,7 @@
 //! What each kind of test means, on cases small enough to work out by hand.
 
+use std::assert_matches;
+
 use retort_envs::{EnvSpec, Observations};
 use retort_oracles::{Choices, Cue, Oracle, OracleError, Turn};
 use retort_policies::{Interpreter, Notation};
@@ -129,6 +131,6 @@ fn a_program_refuses_turns_that_its_actor_has_no_slot_or_observation_for() {
         seen.resize(observations);
         let refusal =
             actor.act(&[Turn { slot, cue: Cue::Start { seed: 0 } }], &seen, &mut Choices::default());
-        assert!(matches!(refusal, Err(OracleError::InvalidTurns(_))), "{refusal:?}");
+        assert_matches!(refusal, Err(OracleError::InvalidTurns(_)));
     }
 }

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::collections::HashSet;
 
 use retort_rl::policies::{Function, Type};
@@ -75,7 +76,7 @@ fn distinct_dreams_have_no_tautology_and_no_twin() {
         (programs.iter().map(meaning).collect::<HashSet<_>>().len(), tautologies)
     };
     assert_eq!(count(true), (300, 0));
-    assert!(matches!(count(false), (..100, 10..)));
+    assert_matches!(count(false), (..100, 10..));
     let shallow = Dreams { count: 10, depth: 1, distinct: true, ..Dreams::default() };
     assert!(shallow.programs(&grammar, &Runner::new()).unwrap_err().to_string().contains("only about 3"));
 }

@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
         let of = |input: Value| self.values[input].clone();
         match self.network.ops[value] {
             Op::Norm(x, gains) => {
-                // In this order, both runtimes fuse it into one kernel.
+                // In this order, both runtimes fuse it into one kernel on the CPU.
                 let x = of(x);
                 let squares = self.with_number("Pow", &x, 2.0);
                 let mean = self.row_mean(&squares);
